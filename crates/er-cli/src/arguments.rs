@@ -1,0 +1,138 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
+use er_lab::Override;
+use er_physics::EngineKind;
+
+/// Evolve robot controllers on a fast simulator, and prove them on a rigid-body one.
+#[derive(Parser)]
+#[command(name = "er", version, after_help = "Start with: er run garbage-collector")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object on stdout
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Log stages and validation scores; twice, every generation
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the built-in scenarios
+    List,
+    /// Evolve a controller, test it, and save both in a run folder
+    Run(Run),
+    /// Score a run's champion again, under its scenario's test settings
+    Test(Test),
+    /// Measure control steps per CPU-second, and where the time goes
+    Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A built-in scenario, or a scenario file
+    #[arg(value_name = "NAME|FILE")]
+    pub scenario: PathBuf,
+    /// Names the result: the same seed gives the same champion [default: the scenario's, or 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
+    pub seed: Option<i64>,
+    /// The run folder, which must be new or empty [default: runs/NAME-SEED]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The engine that the search runs on [default: the scenario's, or fast]
+    #[arg(long)]
+    pub engine: Option<Engine>,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads())]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// A run folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// The engine to test on [default: the scenario's, or rigid]
+    #[arg(long)]
+    pub engine: Option<Engine>,
+    /// How many trials [default: the scenario's]
+    #[arg(long, value_name = "N")]
+    pub trials: Option<u32>,
+    /// Names the trials [default: the run's seed, which repeats its test]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
+    pub seed: Option<i64>,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads())]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// A built-in scenario, or a scenario file
+    #[arg(value_name = "NAME|FILE", default_value = "reference")]
+    pub scenario: PathBuf,
+    /// The engine to time [default: the one that the scenario searches on]
+    #[arg(long)]
+    pub engine: Option<Engine>,
+    /// For how long
+    #[arg(long, value_name = "S", default_value = "3", value_parser = seconds)]
+    pub seconds: std::time::Duration,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// How many threads to use
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads())]
+    pub threads: u16,
+}
+
+#[derive(Args)]
+pub struct Changes {
+    /// Change the scenario, as in --set trial.steps=300; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+}
+
+impl Changes {
+    /// The `--set` changes, then those that other flags stand for.
+    pub fn and(&self, flags: impl IntoIterator<Item = Option<Override>>) -> Vec<Override> {
+        self.set.iter().cloned().chain(flags.into_iter().flatten()).collect()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    /// Sixteen trials at once in vector lanes
+    Fast,
+    /// rapier2d: mass, friction and jointed fingers
+    Rigid,
+}
+
+impl Engine {
+    pub fn kind(self) -> EngineKind {
+        match self {
+            Self::Fast => EngineKind::Fast,
+            Self::Rigid => EngineKind::Rigid,
+        }
+    }
+
+    /// The change that makes this the engine at `key`.
+    pub fn at(self, key: &str) -> Override {
+        Override::new(key, self.kind().to_string())
+    }
+}
+
+fn threads() -> clap::builder::RangedI64ValueParser<u16> {
+    value_parser!(u16).range(1..=4096)
+}
+
+fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(std::time::Duration::from_secs_f64).ok_or("expected a number from 0.01 to 3600")
+}

@@ -1,0 +1,96 @@
+//! Telling the user what went wrong, where, and what to do about it.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use er_lab::{Error, Origin};
+use er_lanes::setting::BadSetting;
+use serde_json::json;
+
+const BAD_INPUT: u8 = 2;
+const OTHER: u8 = 1;
+
+pub struct Failure {
+    status: u8,
+    message: String,
+    origin: Option<Origin>,
+    advice: Vec<String>,
+}
+
+impl Failure {
+    /// A failure that is not the fault of the input.
+    pub fn other(cause: impl ToString) -> Self {
+        Self { status: OTHER, message: cause.to_string(), origin: None, advice: Vec::new() }
+    }
+
+    /// Prints this, and returns the status to exit with.
+    pub fn report(self, as_json: bool) -> ExitCode {
+        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        match &self.origin {
+            Some(Origin::File { name, text, span }) => {
+                let snippet = Snippet::source(text).path(name);
+                group =
+                    group.element(snippet.annotation(AnnotationKind::Primary.span(span.clone())));
+            }
+            Some(Origin::Override(change)) => {
+                group =
+                    group.element(Level::NOTE.message(format!("from the command line: {change}")));
+            }
+            None => {}
+        }
+        group = group.elements(self.advice.iter().map(|advice| Level::HELP.message(advice)));
+        // If these streams are closed there is nobody left to tell.
+        let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+        if as_json {
+            let at = self.origin.as_ref().map(Origin::to_string);
+            let error = json!({ "error": self.message, "at": at, "help": self.advice });
+            let _ = writeln!(std::io::stdout(), "{error:#}");
+        }
+        self.status.into()
+    }
+}
+
+impl From<BadSetting> for Failure {
+    fn from(fault: BadSetting) -> Self {
+        let message = if fault.key.is_empty() { fault.cause } else { fault.to_string() };
+        let mut choices: Vec<_> =
+            fault.choices.iter().map(|choice| format!("`{choice}`")).collect();
+        let mut advice =
+            Vec::from_iter(choices.first().map(|nearest| format!("did you mean {nearest}?")));
+        if choices.len() > 1 {
+            choices.sort();
+            advice.push(format!("the choices are {}", choices.join(", ")));
+        }
+        Self { status: BAD_INPUT, message, origin: None, advice }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let (status, advice) = match error {
+            Error::NoSuchScenario(fault) => return fault.into(),
+            Error::Scenario(error) => {
+                let mut failure = Self::from(error.fault);
+                failure.message.extend(error.during.map(|during| format!(" (in {during})")));
+                return Self { origin: Some(error.origin), ..failure };
+            }
+            Error::Occupied(_) => (BAD_INPUT, Some("choose another --seed or --out, or delete it")),
+            Error::Misfit(_) => (
+                BAD_INPUT,
+                Some(
+                    "to try it on faster or slower wheels, set robot.body.wheel_gain and leave top_speed",
+                ),
+            ),
+            Error::Unreadable { .. } | Error::NoFolder { .. } => (BAD_INPUT, None),
+            Error::NoFiniteScore(_) => (
+                OTHER,
+                Some(
+                    "look in trial.fitness for a division by zero, or the root of a negative number",
+                ),
+            ),
+            Error::Unwritable { .. } => (OTHER, None),
+        };
+        Self { status, advice: Vec::from_iter(advice.map(str::to_owned)), ..Self::other(error) }
+    }
+}

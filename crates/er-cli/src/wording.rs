@@ -1,0 +1,103 @@
+//! Results, put into words.
+
+use std::path::Path;
+
+use er_lab::{Benchmark, Scenario, Score, Split, Summary};
+
+pub fn list(scenarios: &[Scenario]) -> String {
+    let width = scenarios.iter().map(|scenario| scenario.name().len()).max().unwrap_or(0);
+    let line = |scenario: &Scenario| format!("{:width$}  {}", scenario.name(), scenario.title());
+    scenarios.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn run(summary: &Summary, folder: &Path) -> String {
+    let shown = folder.display();
+    let argument = shell_word(&shown.to_string());
+    let other_seed = (summary.seed + 1) % (1 << 63);
+    format!(
+        "\n{}\n\
+         That took {:.1} s ({:.1} CPU-seconds) and {} control steps.\n\n\
+         The files are in {shown}: champion.json, summary.json, progress.csv and scenario.toml.\n\n\
+         Try next:\n  \
+           er test {argument} --trials 1000 --seed {other_seed}  # more unseen trials\n  \
+           er test {argument} --set robot.ir.noise=0.06  # noisier sensors\n  \
+           er run {} --seed {other_seed}  # the same experiment again",
+        test(summary),
+        summary.seconds,
+        summary.cpu_seconds,
+        count(summary.steps as f64),
+        shell_word(&folder.join("scenario.toml").display().to_string()),
+    )
+}
+
+pub fn test(summary: &Summary) -> String {
+    let mut lines = vec![achievement(&summary.test, summary.defines_success)];
+    let measures =
+        summary.test.measures.iter().map(|(name, mean)| format!("{name} {}", figure(*mean)));
+    let measures: Vec<_> = measures.collect();
+    if !measures.is_empty() {
+        lines.push(format!("  Per trial: {}.", measures.join(", ")));
+    }
+    lines.extend(
+        summary.other_engine.iter().map(|score| achievement(score, summary.defines_success)),
+    );
+    lines.join("\n")
+}
+
+fn achievement(score: &Score, defines_success: bool) -> String {
+    let Score { engine, trials, success, .. } = score;
+    let fitness = figure(score.fitness);
+    if !defines_success {
+        return format!(
+            "On {engine}, the champion's mean fitness over {trials} unseen trials is {fitness}."
+        );
+    }
+    let (successes, percent) = ((success * *trials as f64).round(), success * 100.0);
+    format!(
+        "On {engine}, the champion succeeds in {successes} of {trials} unseen trials ({percent:.1}%), \
+         with mean fitness {fitness}."
+    )
+}
+
+pub fn bench(benchmark: &Benchmark) -> String {
+    let Benchmark { workload, engine, simd, threads, .. } = benchmark;
+    let mut text = format!(
+        "{workload} on {engine}, with {simd} and {threads} thread{}\n\
+         {} control steps per CPU-second, and {} per second\n",
+        if *threads == 1 { "" } else { "s" },
+        count(benchmark.steps_per_cpu_second),
+        count(benchmark.steps as f64 / benchmark.seconds),
+    );
+    let Split { physics, sensors, controller, task } = benchmark.split;
+    for (phase, share) in
+        [("physics", physics), ("sensors", sensors), ("controller", controller), ("task", task)]
+    {
+        let nanoseconds = share * 1e9 / benchmark.steps_per_cpu_second;
+        text += &format!("\n  {phase:10} {:3.0}% {nanoseconds:8.1} ns a step", share * 100.0);
+    }
+    text
+}
+
+fn count(number: f64) -> String {
+    match number {
+        1e9.. => format!("{:.2} billion", number / 1e9),
+        1e6.. => format!("{:.1} million", number / 1e6),
+        _ => format!("{number:.0}"),
+    }
+}
+
+/// A mean to four significant digits, whatever its size.
+fn figure(mean: f64) -> String {
+    format!("{mean:.3e}").parse().unwrap_or(mean).to_string()
+}
+
+/// `text` as one argument of a command that the user may paste.
+fn shell_word(text: &str) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "-_./:".contains(c) || c == std::path::MAIN_SEPARATOR;
+    if text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

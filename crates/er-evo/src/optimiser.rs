@@ -1,0 +1,62 @@
+//! The ask/tell contract: the optimiser proposes, and the caller evaluates.
+
+use std::ops::Deref;
+
+/// Genomes to score. Telling consumes it, so it cannot be told twice.
+#[derive(Debug)]
+#[must_use = "score the batch and tell the optimiser"]
+pub struct Batch<G>(Vec<G>);
+
+impl<G> Batch<G> {
+    /// The genomes themselves.
+    pub fn into_vec(self) -> Vec<G> {
+        self.0
+    }
+}
+
+impl<G> FromIterator<G> for Batch<G> {
+    fn from_iter<I: IntoIterator<Item = G>>(genomes: I) -> Self {
+        Self(genomes.into_iter().collect())
+    }
+}
+
+impl<G> Deref for Batch<G> {
+    type Target = [G];
+
+    fn deref(&self) -> &[G] {
+        &self.0
+    }
+}
+
+/// No genome of a generation had a finite score, so there was nothing to select on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no genome had a finite score")]
+pub struct NoFiniteScore;
+
+/// A search that maximises. Every optimiser here is also `Serialize`, and one that is saved after
+/// a `tell` and restored goes on exactly as it would have.
+pub trait Optimiser {
+    /// What it searches over.
+    type Genome;
+
+    /// The next generation.
+    fn ask(&mut self) -> Batch<Self::Genome>;
+
+    /// Learns from the last batch's scores, in its order. A score that is not finite ranks last.
+    ///
+    /// # Panics
+    /// If there is not one score for each genome.
+    fn tell(&mut self, batch: Batch<Self::Genome>, scores: &[f64]) -> Result<(), NoFiniteScore>;
+
+    /// Its best guess so far.
+    fn leader(&self) -> Self::Genome;
+
+    /// What another search should start from to carry this one on, with the leader first.
+    fn members(&self) -> Vec<Self::Genome>;
+}
+
+/// What every `tell` demands of its scores.
+pub(crate) fn check_scores<G>(batch: &Batch<G>, scores: &[f64]) -> Result<(), NoFiniteScore> {
+    assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
+    if scores.iter().any(|score| score.is_finite()) { Ok(()) } else { Err(NoFiniteScore) }
+}

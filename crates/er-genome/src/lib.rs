@@ -1,0 +1,51 @@
+//! Genomes, and the operators that vary them.
+//!
+//! A representation implements [`Variation`]; selection, in `er-evo`, is generic over it. Both
+//! representations here encode a list of reals, such as a network's weights: see [`EncodesReals`].
+//!
+//! ```
+//! use er_genome::{BitStrings, EncodesReals, Random, Variation};
+//!
+//! let strings = BitStrings { genes: 32, bits: 8, range: 10.0, mutation: 0.02 };
+//! let mut random = Random::new(1);
+//! let mut genome = strings.random(&mut random);
+//! strings.mutate(&mut genome, &mut random);
+//! assert!(strings.decode(&genome).iter().all(|weight| weight.abs() <= 10.0));
+//! ```
+
+mod bits;
+mod crossover;
+mod random;
+mod reals;
+
+pub use bits::BitStrings;
+pub use crossover::Crossover;
+pub use random::Random;
+pub use reals::RealVectors;
+
+/// A kind of genome with its operators.
+pub trait Variation {
+    /// One individual.
+    type Genome: Clone;
+
+    /// A member of a first generation.
+    fn random(&self, random: &mut Random) -> Self::Genome;
+    /// Changes a genome a little.
+    fn mutate(&self, genome: &mut Self::Genome, random: &mut Random);
+    /// Replaces part of `genome` with the same part of `mate`.
+    fn cross(
+        &self,
+        genome: &mut Self::Genome,
+        mate: &Self::Genome,
+        style: Crossover,
+        random: &mut Random,
+    );
+}
+
+/// A kind of genome that stands for a list of reals.
+pub trait EncodesReals: Variation {
+    /// The reals that `genome` stands for.
+    fn decode(&self, genome: &Self::Genome) -> Vec<f32>;
+    /// The genome that comes nearest to `reals`.
+    fn encode(&self, reals: &[f32]) -> Self::Genome;
+}

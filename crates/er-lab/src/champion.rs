@@ -1,0 +1,95 @@
+//! The controller that a run leaves behind.
+
+use er_neuro::{Architecture, Network};
+use er_physics::Channel;
+use serde::{Deserialize, Serialize};
+
+/// What a controller's numbers mean. It works only where they mean the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interface {
+    /// Its sensors, in order.
+    pub inputs: Vec<Channel>,
+    /// Its motors, in order.
+    pub outputs: Vec<Channel>,
+    /// The time between its steps.
+    pub step_seconds: f32,
+}
+
+impl Interface {
+    /// The first way in which `other` is not this.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        let names = |channels: &[Channel]| {
+            channels.iter().map(|one| one.name.clone()).collect::<Vec<_>>().join(", ")
+        };
+        for (role, ours, theirs) in
+            [("reads", &self.inputs, &other.inputs), ("drives", &self.outputs, &other.outputs)]
+        {
+            if names(ours) != names(theirs) {
+                return Some(format!("it {role} [{}], not [{}]", names(ours), names(theirs)));
+            }
+            if let Some((ours, theirs)) =
+                ours.iter().zip(theirs).find(|(ours, theirs)| ours != theirs)
+            {
+                let scale =
+                    |one: &Channel| format!("{} to {} {}", one.scale[0], one.scale[1], one.unit);
+                return Some(format!(
+                    "its `{}` spans {}, not {}",
+                    ours.name,
+                    scale(ours),
+                    scale(theirs)
+                ));
+            }
+        }
+        let (ours, theirs) = (self.step_seconds, other.step_seconds);
+        (ours != theirs).then(|| format!("its step is {ours} s, not {theirs} s"))
+    }
+}
+
+/// The contents of `champion.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Champion {
+    /// The version of this format.
+    pub version: u32,
+    /// The scenario that it evolved in.
+    pub scenario: String,
+    /// The seed of its run.
+    pub seed: u64,
+    /// The generation that it led.
+    pub generation: u64,
+    /// What its inputs and outputs mean.
+    pub interface: Interface,
+    /// The shape of its network.
+    pub architecture: Architecture,
+    /// The weights, in the order that [`Architecture`] gives.
+    pub weights: Vec<f32>,
+}
+
+impl Champion {
+    pub(crate) const VERSION: u32 = 1;
+
+    /// The champion in the text of a `champion.json`, or why there is none.
+    pub fn from_json(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+
+        let Header { version } = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        if version != Self::VERSION {
+            return Err(format!(
+                "this er reads champions of version {}, not {version}",
+                Self::VERSION
+            ));
+        }
+        let champion: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        champion.network().map_err(|bad| bad.to_string())?;
+        Ok(champion)
+    }
+
+    /// Its network, ready to step.
+    pub fn network(&self) -> Result<Network, er_lanes::setting::BadSetting> {
+        Network::new(self.architecture.clone(), &self.weights)
+    }
+}

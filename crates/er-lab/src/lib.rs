@@ -1,0 +1,39 @@
+//! From a scenario file to a run folder.
+//!
+//! A run flows one way: a [`Scenario`] is checked into a [`Plan`], which [`run`] carries out, with
+//! its results going to a [`RunFolder`]. Trials spread over rayon's current thread pool.
+//!
+//! ```
+//! use er_lab::{Override, RunFolder, Scenario};
+//!
+//! let quick: Override = "search.generations=3".parse()?;
+//! let plan = Scenario::open("reference", &[quick])?.plan()?;
+//! # let scratch = tempfile::tempdir()?;
+//! let folder = RunFolder::create(scratch.path(), &plan)?;
+//! let summary = er_lab::run(&plan, &folder, |_progress| {})?;
+//! assert!(summary.test.fitness > 0.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bench;
+mod champion;
+mod error;
+mod evaluate;
+mod evolution;
+mod folder;
+mod method;
+mod population;
+mod run;
+mod scenario;
+mod score;
+mod seeds;
+
+pub use bench::{Benchmark, Split, bench};
+pub use champion::{Champion, Interface};
+pub use error::{Error, Origin, ScenarioError};
+pub use evaluate::Evaluator;
+pub use folder::RunFolder;
+pub use method::Progress;
+pub use run::{Summary, retest, run};
+pub use scenario::{Experiment, Override, Plan, Scenario, Stage};
+pub use score::Score;

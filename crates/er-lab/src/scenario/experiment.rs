@@ -1,0 +1,77 @@
+//! A scenario as it stands for one stage or test: checked, and ready to build trials from.
+
+use er_lanes::setting::{BadSetting, require};
+use er_lanes::{Seed, Task};
+use er_neuro::Architecture;
+use er_physics::{EngineKind, Setup};
+use er_tasks::ArenaTask;
+
+use super::document::Document;
+use super::sections::Sections;
+use crate::{Error, Interface};
+
+/// How many trials are laid out beforehand, to find a world that is too crowded.
+const REHEARSALS: u64 = 16;
+
+/// A world, a robot, a controller's shape and a way to judge trials.
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub(super) document: Document,
+    pub(crate) sections: Sections,
+    setup: Setup,
+    architecture: Architecture,
+}
+
+impl Experiment {
+    pub(super) fn new(document: Document) -> Result<Self, Error> {
+        let sections: Sections = document.read()?;
+        let describe = || {
+            require(sections.robot.len() == 1, "robot", "a scenario has exactly one robot")?;
+            let robot = &sections.robot[0];
+            let sensors = robot.sensors().map_err(|bad| bad.under("robot.0"))?;
+            let architecture = robot.architecture(&sensors).map_err(|bad| bad.under("robot.0"))?;
+            sections.check(architecture.weight_count())?;
+            let setup = Setup::new(sections.world.clone(), robot.robot(), EngineKind::Fast);
+            Ok((Setup { sensors, ..setup }, architecture))
+        };
+        let (setup, architecture) = describe().map_err(|fault| document.blame(fault))?;
+        let experiment = Self { document, sections, setup, architecture };
+
+        let mut task = experiment.task(EngineKind::Fast)?;
+        let rehearse = |trial| task.reset(0, Seed(trial));
+        (0..REHEARSALS).try_for_each(rehearse).map_err(|fault| experiment.blame(fault))?;
+        Ok(experiment)
+    }
+
+    /// Sixteen lanes of the task, on `engine`.
+    pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
+        let setup = Setup { engine, ..self.setup.clone() };
+        ArenaTask::new(setup, &self.sections.trial, &self.sections.rule)
+            .map_err(|fault| self.blame(fault))
+    }
+
+    /// The shape of the controller.
+    pub fn architecture(&self) -> &Architecture {
+        &self.architecture
+    }
+
+    /// What the controller's inputs and outputs mean.
+    pub fn interface(&self) -> Interface {
+        Interface {
+            inputs: self.setup.sensors.iter().map(|sensor| sensor.channel()).collect(),
+            outputs: self.setup.robot.motors(),
+            step_seconds: self.sections.trial.step.high,
+        }
+    }
+
+    /// The error for a fault, pointing into the scenario.
+    pub(crate) fn blame(&self, mut fault: BadSetting) -> Error {
+        // A simulation has one robot, where a scenario has a list.
+        if let Some(inner) =
+            fault.key.strip_prefix("robot.").filter(|inner| !inner.starts_with('0'))
+        {
+            fault.key = format!("robot.0.{inner}");
+        }
+        self.document.blame(fault)
+    }
+}

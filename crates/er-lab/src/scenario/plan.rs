@@ -1,0 +1,111 @@
+//! A whole run, checked before any work is done: its stages and its test.
+
+use er_lanes::Lanes;
+use er_lanes::setting::BadSetting;
+use er_physics::EngineKind;
+use er_tasks::formula::{Program, Timing, Value, is_true};
+
+use super::sections::StageSection;
+use super::{Experiment, Scenario};
+use crate::Error;
+
+/// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
+const SIGNALS: [&str; 4] = ["generation", "best", "mean", "validation"];
+
+/// Everything that a run will do.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// What it was made from.
+    pub scenario: Scenario,
+    /// The stages of the search. There is at least one.
+    pub stages: Vec<Stage>,
+    /// What finalists and the champion are scored on.
+    pub test: Experiment,
+}
+
+/// One stage of a search.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// What the scenario calls it. It may be empty.
+    pub name: String,
+    /// The scenario with this stage's changes.
+    pub experiment: Experiment,
+    until: Option<(Program, Value)>,
+}
+
+impl Plan {
+    pub(super) fn new(scenario: Scenario) -> Result<Self, Error> {
+        let whole_run = [StageSection::default()];
+        let listed = &scenario.base.sections.stage;
+        let sections = if listed.is_empty() { &whole_run[..] } else { listed };
+        let stages = sections
+            .iter()
+            .enumerate()
+            .map(|(index, section)| Stage::new(&scenario.base, index, section));
+        let stages = stages.collect::<Result<Vec<_>, _>>()?;
+        let test = scenario.test(&[])?;
+
+        let changed = stages
+            .iter()
+            .enumerate()
+            .map(|(index, stage)| (format!("stage.{index}"), &stage.experiment));
+        for (key, experiment) in changed.chain([("test".to_owned(), &test)]) {
+            let same_shape = experiment.architecture() == scenario.base.architecture();
+            let difference = scenario.base.interface().difference(&experiment.interface());
+            if let Some(difference) =
+                difference.or_else(|| (!same_shape).then(|| "its shape differs".to_owned()))
+            {
+                let cause =
+                    format!("one controller must fit every stage and the test, but {difference}");
+                return Err(experiment.blame(BadSetting::new(format!("{key}.set"), cause)));
+            }
+        }
+        Ok(Self { scenario, stages, test })
+    }
+
+    /// The engine that judges the finalists and the champion.
+    pub fn test_engine(&self) -> EngineKind {
+        self.test.sections.test.engine
+    }
+}
+
+impl Stage {
+    fn new(base: &Experiment, index: usize, section: &StageSection) -> Result<Self, Error> {
+        let mut document = base.document.clone();
+        let changeable = ["world", "robot", "trial", "rule", "search", "validation"];
+        document.set_all(&format!("stage.{index}.set"), &section.set, &changeable)?;
+        if !section.set.is_empty() {
+            let label = if section.name.is_empty() {
+                index.to_string()
+            } else {
+                format!("`{}`", section.name)
+            };
+            document.during = Some(format!("stage {label}"));
+        }
+
+        let compile = |formula| {
+            let mut find = |name: &str| {
+                let index = SIGNALS.iter().position(|&signal| signal == name);
+                index.ok_or_else(|| BadSetting::unknown("", "signal", name, SIGNALS))
+            };
+            let mut program = Program::default();
+            program.add(formula, Timing::EveryStep, &mut find).map(|value| (program, value))
+        };
+        let until = section.until.as_ref().map(compile).transpose();
+        let until = until.map_err(|bad| base.blame(bad.under(format!("stage.{index}.until"))))?;
+        Ok(Self { name: section.name.clone(), experiment: Experiment::new(document)?, until })
+    }
+
+    /// The engine that it searches on.
+    pub fn engine(&self) -> EngineKind {
+        self.experiment.sections.search.engine
+    }
+
+    /// Takes in a generation's [`SIGNALS`], and says whether they end this stage.
+    pub(crate) fn goal_is_met(&mut self, signals: [f64; SIGNALS.len()]) -> bool {
+        let Some((program, goal)) = &mut self.until else { return false };
+        let signals = signals.map(|signal| Lanes::splat(signal as f32));
+        program.evaluate(Timing::EveryStep, &signals);
+        is_true(program.get(*goal, &signals)[0])
+    }
+}

@@ -1,0 +1,157 @@
+//! A scenario's `[[robot]]`, which joins a body from `er-physics` to a network from `er-neuro`.
+
+use er_lanes::setting::{BadSetting, require};
+use er_neuro::{Architecture, Feedback, Wiring};
+use er_physics::amount::Angle;
+use er_physics::{Body, Infrared, Model, Place, Robot, Sensor};
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RobotSection {
+    model: Model,
+    #[serde(default)]
+    gripper: bool,
+    body: Option<Body>,
+    ir: Option<Infrared>,
+    #[serde(default)]
+    place: Place,
+    heading: Option<Angle>,
+    inputs: Vec<String>,
+    controller: Controller,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Controller {
+    kind: Kind,
+    #[serde(default)]
+    hidden: Vec<usize>,
+    feedback: Option<FedBack>,
+    memory: Option<usize>,
+    gates: Option<Vec<String>>,
+    modules: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Kind {
+    FeedForward,
+    Recurrent,
+    Gated,
+    EmergentModular,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum FedBack {
+    Memory,
+    Outputs,
+    Hidden,
+}
+
+impl RobotSection {
+    pub fn robot(&self) -> Robot {
+        let preset = self.model.robot();
+        Robot {
+            body: self.body.unwrap_or(preset.body),
+            ir: self.ir.unwrap_or(preset.ir),
+            gripper: self.gripper,
+            place: self.place,
+            heading: self.heading.unwrap_or(preset.heading),
+        }
+    }
+
+    /// The controller's inputs, in order.
+    pub fn sensors(&self) -> Result<Vec<Sensor>, BadSetting> {
+        let groups = Sensor::groups(&self.robot());
+        let mut sensors = Vec::new();
+        for (index, name) in self.inputs.iter().enumerate() {
+            let key = format!("inputs.{index}");
+            let Some((_, group)) = groups.iter().find(|(group, _)| group == name) else {
+                require(
+                    *name != Sensor::Barrier.to_string(),
+                    &key,
+                    "this sensor needs `gripper = true`",
+                )?;
+                return Err(BadSetting::unknown(
+                    key,
+                    "sensor",
+                    name,
+                    groups.iter().map(|(name, _)| name),
+                ));
+            };
+            for sensor in group {
+                require(
+                    !sensors.contains(sensor),
+                    &key,
+                    format!("`{sensor}` is already an input"),
+                )?;
+                sensors.push(*sensor);
+            }
+        }
+        Ok(sensors)
+    }
+
+    pub fn architecture(&self, sensors: &[Sensor]) -> Result<Architecture, BadSetting> {
+        let build = || {
+            let architecture = Architecture {
+                inputs: sensors.len(),
+                hidden: self.controller.hidden.clone(),
+                outputs: self.robot().motors().len(),
+                wiring: self.controller.wiring(sensors)?,
+            };
+            architecture.check().map(|()| architecture)
+        };
+        build().map_err(|bad| bad.under("controller"))
+    }
+}
+
+impl Controller {
+    fn wiring(&self, sensors: &[Sensor]) -> Result<Wiring, BadSetting> {
+        let feedback = self.feedback.unwrap_or(FedBack::Memory);
+        let has_memory = self.kind == Kind::Recurrent && feedback == FedBack::Memory;
+        for (key, is_set, applies, owner) in [
+            (
+                "feedback",
+                self.feedback.is_some(),
+                self.kind == Kind::Recurrent,
+                "a recurrent controller",
+            ),
+            (
+                "memory",
+                self.memory.is_some(),
+                has_memory,
+                "a recurrent controller that feeds back memory",
+            ),
+            ("gates", self.gates.is_some(), self.kind == Kind::Gated, "a gated controller"),
+            (
+                "modules",
+                self.modules.is_some(),
+                self.kind == Kind::EmergentModular,
+                "an emergent-modular controller",
+            ),
+        ] {
+            require(applies || !is_set, key, format!("only {owner} has this"))?;
+        }
+        Ok(match self.kind {
+            Kind::FeedForward => Wiring::FeedForward,
+            Kind::Recurrent => Wiring::Recurrent(match feedback {
+                FedBack::Memory => Feedback::Memory(self.memory.unwrap_or(2)),
+                FedBack::Outputs => Feedback::Outputs,
+                FedBack::Hidden => Feedback::Hidden,
+            }),
+            Kind::Gated => {
+                let names: Vec<_> = sensors.iter().map(Sensor::to_string).collect();
+                let find = |gate: &String| {
+                    let index = names.iter().position(|name| name == gate);
+                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, &names))
+                };
+                Wiring::Gated {
+                    gates: self.gates.iter().flatten().map(find).collect::<Result<_, _>>()?,
+                }
+            }
+            Kind::EmergentModular => Wiring::EmergentModular { modules: self.modules.unwrap_or(2) },
+        })
+    }
+}

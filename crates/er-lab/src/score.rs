@@ -1,0 +1,53 @@
+//! How a controller did on trials that it was not evolved on.
+
+use std::collections::BTreeMap;
+
+use er_lanes::{Outcome, Seed};
+use er_physics::EngineKind;
+use serde::Serialize;
+
+use crate::evaluate::mean;
+use crate::{Error, Evaluator, Experiment};
+
+/// Means over a controller's trials. In JSON, one that is not finite is `null`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// The engine that ran them.
+    pub engine: EngineKind,
+    /// How many there were.
+    pub trials: usize,
+    /// Their mean fitness.
+    pub fitness: f64,
+    /// The share that succeeded, if the scenario says what success is; otherwise 0.
+    pub success: f64,
+    /// Their control steps, in all.
+    pub steps: u64,
+    /// The mean of each of the scenario's measures.
+    pub measures: BTreeMap<String, f64>,
+}
+
+impl Score {
+    /// Scores each of `genomes` on the trials that `seeds` name.
+    pub(crate) fn of_each(
+        genomes: &[Vec<f32>],
+        experiment: &Experiment,
+        engine: EngineKind,
+        seeds: &[Seed],
+    ) -> Result<Vec<Self>, Error> {
+        let score = |trials: &[Outcome]| {
+            let names = experiment.sections.trial.measures.keys().cloned().enumerate();
+            Self {
+                engine,
+                trials: trials.len(),
+                fitness: mean(trials, |trial| trial.fitness),
+                success: mean(trials, |trial| trial.success.into()),
+                steps: trials.iter().map(|trial| u64::from(trial.steps)).sum(),
+                measures: names
+                    .map(|(at, name)| (name, mean(trials, |trial| trial.measures[at])))
+                    .collect(),
+            }
+        };
+        let outcomes = Evaluator::new(experiment, engine)?.outcomes(genomes, seeds)?;
+        Ok(outcomes.chunks(seeds.len()).map(score).collect())
+    }
+}

@@ -1,0 +1,104 @@
+//! The trial loop: controllers meet tasks, sixteen at a time.
+
+use crate::setting::BadSetting;
+use crate::{LANES, LaneSet, Lanes, Seed};
+
+/// Why a task could not set a trial up, such as a world too crowded to lay out.
+pub type SetupError = BadSetting;
+
+/// Something to be good at. Each lane holds one trial, and no lane may affect another.
+///
+/// A step is [`sense`](Task::sense), the controller's turn, [`act`](Task::act), then
+/// [`judge`](Task::judge). Lanes outside `live` hold no trial and may be left in any state.
+pub trait Task: Send {
+    /// Starts, in `lane`, the trial that `seed` names.
+    fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), SetupError>;
+    /// The controller's inputs for this step.
+    fn sense(&mut self, live: LaneSet) -> &[Lanes];
+    /// Carries out the controller's outputs.
+    fn act(&mut self, live: LaneSet, outputs: &[Lanes]);
+    /// Scores the step, and returns the live lanes whose trials it ended.
+    fn judge(&mut self, live: LaneSet) -> LaneSet;
+    /// The result in a lane that the last [`judge`](Task::judge) ended.
+    fn outcome(&self, lane: usize) -> Outcome;
+}
+
+/// Turns inputs into outputs, with its own genome and memory in each lane.
+pub trait Controller: Send {
+    /// What distinguishes one individual from another.
+    type Genome: ?Sized;
+
+    /// Gives `lane` a genome.
+    fn load(&mut self, lane: usize, genome: &Self::Genome);
+    /// Clears whatever `lane` remembers of earlier steps.
+    fn reset(&mut self, lane: usize);
+    /// One step in every lane.
+    fn act(&mut self, inputs: &[Lanes]) -> &[Lanes];
+}
+
+/// One trial of one genome.
+pub struct Job<'a, G: ?Sized> {
+    /// The caller's name for this job, handed back with its outcome.
+    pub id: usize,
+    /// Who is tried.
+    pub genome: &'a G,
+    /// Which trial.
+    pub seed: Seed,
+}
+
+/// How a trial went.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// The score: more is better.
+    pub fitness: f32,
+    /// Whether the task was achieved.
+    pub success: bool,
+    /// How many control steps the trial took.
+    pub steps: u32,
+    /// Further figures that the task defines.
+    pub measures: Vec<f32>,
+}
+
+/// Runs every job, and hands each outcome to `finished` with the job's id.
+///
+/// Each of `lanes` takes the next job as soon as its own ends, so outcomes arrive out of order.
+pub fn run_trials<'a, G: ?Sized + 'a>(
+    task: &mut dyn Task,
+    controller: &mut dyn Controller<Genome = G>,
+    lanes: LaneSet,
+    mut jobs: impl Iterator<Item = Job<'a, G>>,
+    mut finished: impl FnMut(usize, Outcome),
+) -> Result<(), SetupError> {
+    let mut held: [Option<Job<'a, G>>; LANES] = Default::default();
+    let mut live = LaneSet::NONE;
+    let mut free = lanes;
+    loop {
+        for (lane, job) in free.zip(&mut jobs) {
+            task.reset(lane, job.seed)?;
+            if !held[lane].as_ref().is_some_and(|last| std::ptr::eq(last.genome, job.genome)) {
+                controller.load(lane, job.genome);
+            }
+            controller.reset(lane);
+            held[lane] = Some(job);
+            live.set(lane, true);
+        }
+        if live.is_empty() {
+            return Ok(());
+        }
+
+        free = loop {
+            let outputs = controller.act(task.sense(live));
+            task.act(live, outputs);
+            let ended = task.judge(live);
+            if !ended.is_empty() {
+                break ended;
+            }
+        };
+        for lane in free {
+            if let Some(job) = &held[lane] {
+                finished(job.id, task.outcome(lane));
+            }
+        }
+        live = live - free;
+    }
+}

@@ -1,0 +1,135 @@
+//! The shape of a network, and so the meaning of each of its weights.
+
+use std::iter::once;
+
+use er_lanes::setting::{BadSetting, require, require_within};
+use serde::{Deserialize, Serialize};
+
+const MOST_UNITS: usize = 10_000;
+const MOST_LAYERS: usize = 100;
+const MOST_GATES: usize = 8;
+const MOST_WEIGHTS: usize = 1_000_000;
+
+/// Fully connected layers of logistic units.
+///
+/// Weights are listed layer by layer and unit by unit: a unit's bias, then one weight for each
+/// unit of the layer before. [`Wiring`] says what each kind adds to that.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Architecture {
+    /// How many inputs it reads.
+    pub inputs: usize,
+    /// The size of each hidden layer.
+    pub hidden: Vec<usize>,
+    /// How many outputs it gives, each from 0 to 1.
+    pub outputs: usize,
+    /// What it has beyond plain layers.
+    pub wiring: Wiring,
+}
+
+/// The kinds of network.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Wiring {
+    /// Plain layers.
+    FeedForward,
+    /// The first layer also reads, after the inputs, some units' values from the step before.
+    /// They start at zero.
+    Recurrent(Feedback),
+    /// Copies of the whole network, one after another, of which the inputs choose one. If the
+    /// input `gates[i]` is above one half, that adds `2^i` to the number of the chosen copy.
+    Gated {
+        /// The indices of the choosing inputs.
+        gates: Vec<usize>,
+    },
+    /// Nolfi's emergent modularity. Each output has `modules` pairs of units, a driver and then a
+    /// selector. The driver whose selector is most active gives the output; the first wins a tie.
+    EmergentModular {
+        /// How many modules compete for each output.
+        modules: usize,
+    },
+}
+
+/// The units that a recurrent network feeds back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feedback {
+    /// This many extra units, after the outputs in the last layer.
+    Memory(usize),
+    /// The outputs themselves: a Jordan network.
+    Outputs,
+    /// The first hidden layer: an Elman network.
+    Hidden,
+}
+
+impl Architecture {
+    /// A network with no hidden layer.
+    pub fn new(inputs: usize, outputs: usize, wiring: Wiring) -> Self {
+        Self { inputs, hidden: Vec::new(), outputs, wiring }
+    }
+
+    /// Refuses a shape that makes no sense or is too large.
+    pub fn check(&self) -> Result<(), BadSetting> {
+        require_within("inputs", self.inputs, 0..=MOST_UNITS)?;
+        require_within("outputs", self.outputs, 1..=MOST_UNITS)?;
+        let layers = self.hidden.len();
+        require(layers <= MOST_LAYERS, "hidden", format!("may have at most {MOST_LAYERS} layers"))?;
+        for (layer, &units) in self.hidden.iter().enumerate() {
+            require_within(format!("hidden.{layer}"), units, 1..=MOST_UNITS)?;
+        }
+        match &self.wiring {
+            Wiring::FeedForward | Wiring::Recurrent(Feedback::Outputs) => {}
+            Wiring::Recurrent(Feedback::Memory(units)) => {
+                require_within("memory", *units, 1..=MOST_UNITS)?;
+            }
+            Wiring::Recurrent(Feedback::Hidden) => {
+                require(layers > 0, "feedback", "there is no hidden layer to feed back")?;
+            }
+            Wiring::Gated { gates } => {
+                let cause = format!("must name from 1 to {MOST_GATES} inputs");
+                require((1..=MOST_GATES).contains(&gates.len()), "gates", cause)?;
+                require(gates.iter().all(|&gate| gate < self.inputs), "gates", "no such input")?;
+            }
+            Wiring::EmergentModular { modules } => {
+                require_within("modules", *modules, 1..=MOST_UNITS)?;
+            }
+        }
+        let weights = self.weight_count();
+        let cause = format!("the network has {weights} weights, and the limit is {MOST_WEIGHTS}");
+        require(weights <= MOST_WEIGHTS, "", cause)
+    }
+
+    /// How many weights the network has, biases included.
+    pub fn weight_count(&self) -> usize {
+        let sources = once(self.inputs + self.context()).chain(self.hidden.iter().copied());
+        let units = self.hidden.iter().copied().chain(once(self.last_layer()));
+        let in_a_copy: usize = sources.zip(units).map(|(from, to)| (from + 1) * to).sum();
+        in_a_copy * self.copies()
+    }
+
+    /// How many values are carried from one step to the next.
+    pub(crate) fn context(&self) -> usize {
+        match self.wiring {
+            Wiring::Recurrent(Feedback::Memory(units)) => units,
+            Wiring::Recurrent(Feedback::Outputs) => self.outputs,
+            Wiring::Recurrent(Feedback::Hidden) => self.hidden.first().copied().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    /// How many units the last layer has.
+    pub(crate) fn last_layer(&self) -> usize {
+        match self.wiring {
+            Wiring::Recurrent(Feedback::Memory(units)) => self.outputs + units,
+            Wiring::EmergentModular { modules } => self.outputs * modules * 2,
+            _ => self.outputs,
+        }
+    }
+
+    fn copies(&self) -> usize {
+        match &self.wiring {
+            Wiring::Gated { gates } => 1 << gates.len(),
+            _ => 1,
+        }
+    }
+}

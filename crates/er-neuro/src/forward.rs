@@ -1,0 +1,182 @@
+//! One step of a network, written once for a plain number and for lanes.
+
+use er_lanes::Real;
+use er_lanes::maths::logistic;
+
+use crate::{Architecture, Feedback, Wiring};
+
+/// A network's weights and activity, in cells of one number or of one per lane.
+#[derive(Clone, Debug)]
+pub(crate) struct Cells<C> {
+    architecture: Architecture,
+    pub weights: Vec<C>,
+    /// What a recurrent network's first layer reads: the inputs, then the context.
+    sources: Vec<C>,
+    /// The hidden layers and the last layer, one after another.
+    units: Vec<C>,
+    outputs: Vec<C>,
+}
+
+impl<C: Copy + Default> Cells<C> {
+    pub fn new(architecture: Architecture) -> Self {
+        let zeros = |length| vec![C::default(); length];
+        Self {
+            weights: zeros(architecture.weight_count()),
+            sources: zeros(architecture.inputs + architecture.context()),
+            units: zeros(architecture.hidden.iter().sum::<usize>() + architecture.last_layer()),
+            outputs: zeros(architecture.outputs),
+            architecture,
+        }
+    }
+
+    /// What the network remembers of the last step.
+    pub fn context(&mut self) -> &mut [C] {
+        &mut self.sources[self.architecture.inputs..]
+    }
+
+    #[inline(always)]
+    pub fn step<R: Real<Cell = C>>(&mut self, token: R::Token, inputs: &[C]) -> &[C] {
+        let Self { architecture, weights, sources, units, outputs } = self;
+        assert_eq!(inputs.len(), architecture.inputs, "wrong number of inputs for this network");
+        let hidden = &architecture.hidden[..];
+        let last = units.len() - architecture.last_layer();
+
+        match &architecture.wiring {
+            Wiring::FeedForward => {
+                propagate::<R>(token, hidden, weights, inputs, units);
+                squash::<R>(token, &units[last..], outputs);
+            }
+            Wiring::Recurrent(feedback) => {
+                copy::<R>(token, inputs, sources);
+                propagate::<R>(token, hidden, weights, sources, units);
+                squash::<R>(token, &units[last..], outputs);
+                let context = &mut sources[inputs.len()..];
+                match feedback {
+                    Feedback::Memory(_) => {
+                        squash::<R>(token, &units[last + outputs.len()..], context)
+                    }
+                    Feedback::Outputs => copy::<R>(token, outputs, context),
+                    Feedback::Hidden => copy::<R>(token, units, context),
+                }
+            }
+            Wiring::Gated { gates } => {
+                let mut chosen = R::splat(token, 0.0);
+                for (bit, &gate) in gates.iter().enumerate() {
+                    let open = chosen.constant(0.5).below(R::read(token, &inputs[gate]));
+                    chosen = R::select(open, chosen + (1 << bit) as f32, chosen);
+                }
+                for (number, weights) in weights.chunks(weights.len() >> gates.len()).enumerate() {
+                    propagate::<R>(token, hidden, weights, inputs, units);
+                    let drives = chosen.equals(chosen.constant(number as f32));
+                    for (sum, output) in units[last..].iter().zip(outputs.iter_mut()) {
+                        let value = logistic(R::read(token, sum));
+                        R::select(drives, value, R::read(token, output)).write(output);
+                    }
+                }
+            }
+            Wiring::EmergentModular { modules } => {
+                propagate::<R>(token, hidden, weights, inputs, units);
+                let (pairs, _) = units[last..].as_chunks();
+                for (number, output) in outputs.iter_mut().enumerate() {
+                    let rivals = &pairs[number * modules..][..*modules];
+                    logistic(arbitrate::<R>(token, rivals)).write(output);
+                }
+            }
+        }
+        outputs
+    }
+}
+
+/// Activates the hidden layers in `units`, and leaves the last layer there as weighted sums.
+#[inline(always)]
+fn propagate<R: Real>(
+    token: R::Token,
+    hidden: &[usize],
+    mut weights: &[R::Cell],
+    inputs: &[R::Cell],
+    mut units: &mut [R::Cell],
+) {
+    let mut sources = inputs;
+    for &size in hidden {
+        let (layer, later) = units.split_at_mut(size);
+        weights = weigh::<R>(token, weights, sources, layer);
+        for unit in layer.iter_mut() {
+            logistic(R::read(token, unit)).write(unit);
+        }
+        (sources, units) = (layer, later);
+    }
+    weigh::<R>(token, weights, sources, units);
+}
+
+/// Fills a layer with its weighted sums, and returns the weights that it did not use.
+#[inline(always)]
+fn weigh<'a, R: Real>(
+    token: R::Token,
+    mut weights: &'a [R::Cell],
+    sources: &[R::Cell],
+    layer: &mut [R::Cell],
+) -> &'a [R::Cell] {
+    // Two sums at a time share each load of a source, and hide each other's latency.
+    let (pairs, odd) = layer.as_chunks_mut::<2>();
+    for pair in pairs {
+        weights = weigh_together::<R, 2>(token, weights, sources, pair);
+    }
+    for unit in odd {
+        weights = weigh_together::<R, 1>(token, weights, sources, std::array::from_mut(unit));
+    }
+    weights
+}
+
+#[inline(always)]
+fn weigh_together<'a, R: Real, const N: usize>(
+    token: R::Token,
+    mut weights: &'a [R::Cell],
+    sources: &[R::Cell],
+    units: &mut [R::Cell; N],
+) -> &'a [R::Cell] {
+    let mut sums = [R::splat(token, 0.0); N];
+    let mut rows = [weights; N];
+    for unit in 0..N {
+        sums[unit] = R::read(token, &weights[0]);
+        (rows[unit], weights) = weights[1..].split_at(sources.len());
+    }
+    for (index, source) in sources.iter().enumerate() {
+        let source = R::read(token, source);
+        for unit in 0..N {
+            sums[unit] = sums[unit] + R::read(token, &rows[unit][index]) * source;
+        }
+    }
+    for unit in 0..N {
+        sums[unit].write(&mut units[unit]);
+    }
+    weights
+}
+
+/// The weighted sum of the driver with the most active selector.
+///
+/// Selectors are compared before the logistic, which keeps their order and would only add ties.
+#[inline(always)]
+fn arbitrate<R: Real>(token: R::Token, rivals: &[[R::Cell; 2]]) -> R {
+    let mut winner = R::read(token, &rivals[0][0]);
+    let mut highest = R::read(token, &rivals[0][1]);
+    for [driver, selector] in &rivals[1..] {
+        let bid = R::read(token, selector);
+        winner = R::select(highest.below(bid), R::read(token, driver), winner);
+        highest = bid.greater(highest);
+    }
+    winner
+}
+
+#[inline(always)]
+fn squash<R: Real>(token: R::Token, sums: &[R::Cell], values: &mut [R::Cell]) {
+    for (sum, value) in sums.iter().zip(values) {
+        logistic(R::read(token, sum)).write(value);
+    }
+}
+
+#[inline(always)]
+fn copy<R: Real>(token: R::Token, from: &[R::Cell], to: &mut [R::Cell]) {
+    for (from, to) in from.iter().zip(to) {
+        R::read(token, from).write(to);
+    }
+}

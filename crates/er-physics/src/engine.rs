@@ -1,0 +1,94 @@
+//! What an engine does: it moves bodies, reports contacts and answers rays.
+
+use std::fmt;
+
+use er_lanes::{LaneSet, Lanes, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::fast::Fast;
+use crate::rigid::Rigid;
+use crate::scene::Scene;
+use crate::{Disc, Pose, Setup};
+
+/// The two engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EngineKind {
+    /// Sixteen trials at once in vector lanes. Bodies have no mass.
+    Fast,
+    /// One rapier world for each trial, with mass, force, friction and jointed fingers.
+    Rigid,
+}
+
+impl EngineKind {
+    /// The one that this is not.
+    pub fn other(self) -> Self {
+        match self {
+            Self::Fast => Self::Rigid,
+            Self::Rigid => Self::Fast,
+        }
+    }
+
+    pub(crate) fn build(self, setup: &Setup) -> Box<dyn Engine> {
+        match self {
+            Self::Fast => Box::new(Fast::new(setup)),
+            Self::Rigid => Box::new(Rigid::new(setup)),
+        }
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Fast => "fast",
+            Self::Rigid => "rigid",
+        })
+    }
+}
+
+/// A part of a step, short enough to move the robot by at most half its radius.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stroke {
+    /// How far the wheels would roll it.
+    pub travel: Lanes,
+    /// How far they would turn it, anticlockwise.
+    pub turn: Lanes,
+}
+
+/// The rays in a [`Fan`].
+pub(crate) const RAYS: usize = 3;
+
+/// How far back into the body a ray looks, in body radii. A sensor that is pressed a little way
+/// into a wall thus reads that wall as touching, and not what lies beyond it.
+pub(crate) const LOOK_BEHIND: f32 = 0.5;
+
+/// Rays from one point on the robot, in its frame.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fan {
+    pub origin: Vec2<Lanes>,
+    pub directions: [Vec2<Lanes>; RAYS],
+    pub range: Lanes,
+}
+
+/// Sixteen worlds. Objects are named by their index in [`Scene::cylinders`].
+pub(crate) trait Engine: Send {
+    /// Replaces a lane's world.
+    fn reset(&mut self, lane: usize, scene: &Scene);
+    /// Where the robots are.
+    fn poses(&self) -> &Pose<Lanes>;
+    /// Stands a robot somewhere else.
+    fn teleport(&mut self, lane: usize, pose: Pose);
+    /// Drives the robots, and returns the lanes in which one touched something.
+    fn drive(&mut self, live: LaneSet, stroke: &Stroke) -> LaneSet;
+    /// Finds how far each ray gets, from zero to its range. Rays never hit their own robot.
+    fn cast(&mut self, live: LaneSet, fans: &[Fan], distances: &mut [[Lanes; RAYS]]);
+
+    /// An object, if it stands on the floor.
+    fn object(&self, lane: usize, object: usize) -> Option<Disc>;
+    /// Stands an object at `centre`, or takes it off the floor.
+    fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>);
+    /// Whether the open fingers would come down on an object.
+    fn fingers_strike(&mut self, lane: usize) -> bool;
+    /// Closes the fingers, and returns whether they clamp `object`.
+    fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool;
+}

@@ -1,0 +1,118 @@
+//! The Khepera's gripper and its two fixed routines, with the geometry of Nolfi's Evorobot.
+//!
+//! To pick up, the robot backs off, lowers its open fingers and, if an object cuts the light
+//! barrier between them, closes them and lifts it. To release, it stops and lets go. The raised
+//! arm and its load are above the walls and the sensors' rays. Either routine takes one step.
+
+use er_lanes::{LaneSet, Lanes, Vec2};
+
+use crate::engine::Engine;
+use crate::geometry::Segment;
+use crate::scene::Scene;
+use crate::{ObjectKind, Pose, State};
+
+/// An output above this starts its routine.
+pub(crate) const TRIGGER: f32 = 0.75;
+/// How far the robot reverses before it lowers the arm.
+pub(crate) const BACK_OFF: f32 = 0.010;
+/// How far ahead of the robot's centre the fingers start and end.
+pub(crate) const FINGER_SPAN: [f32; 2] = [0.0425, 0.0775];
+/// How far to each side the open fingers are.
+pub(crate) const FINGER_OPENING: f32 = 0.025;
+/// The stretch of the centre line that the light barrier watches.
+const BARRIER_SPAN: [f32; 2] = [0.0425, 0.0645];
+/// Where the gripper holds an object.
+const GRIP_POINT: Vec2 = Vec2::new(0.065, 0.0);
+/// With the grip point nearer than this to a wall, picking up grasps the wall.
+const WALL_MARGIN: f32 = 0.040;
+
+/// A segment along the robot's heading, `left` of its centre line, in the world.
+fn lengthwise(pose: Pose, span: [f32; 2], left: f32) -> Segment {
+    let [start, end] = span.map(|ahead| pose.to_world(Vec2::new(ahead, left)));
+    Segment::new(start, end)
+}
+
+/// The open fingers of a robot at `pose`.
+pub(crate) fn open_fingers(pose: Pose) -> [Segment; 2] {
+    [FINGER_OPENING, -FINGER_OPENING].map(|left| lengthwise(pose, FINGER_SPAN, left))
+}
+
+/// The lanes in which each thing happened during one step.
+#[derive(Default)]
+pub(crate) struct Events {
+    pub struck: LaneSet,
+    pub grasped_wall: LaneSet,
+    pub grasped: LaneSet,
+    pub released: LaneSet,
+    pub dropped_inside: LaneSet,
+}
+
+/// What the gripper in each lane holds.
+#[derive(Default)]
+pub(crate) struct Grippers {
+    pub loads: [Option<usize>; er_lanes::LANES],
+    pub holding: LaneSet,
+}
+
+impl Grippers {
+    /// Empties a lane's gripper, and returns what it held.
+    pub fn empty(&mut self, lane: usize) -> Option<usize> {
+        self.holding.set(lane, false);
+        self.loads[lane].take()
+    }
+
+    /// The pick-up routine, after backing off.
+    pub fn pick_up(
+        &mut self,
+        lane: usize,
+        engine: &mut dyn Engine,
+        scene: &Scene,
+        events: &mut Events,
+    ) {
+        let pose = engine.poses().get(lane);
+        let grip_point = pose.to_world(GRIP_POINT);
+        if scene.walls.iter().any(|wall| wall.distance(grip_point) < WALL_MARGIN) {
+            return events.grasped_wall.set(lane, true);
+        }
+        if engine.fingers_strike(lane) {
+            return events.struck.set(lane, true);
+        }
+
+        let barrier = lengthwise(pose, BARRIER_SPAN, 0.0);
+        let nearest_in_barrier = (0..scene.cylinders.len())
+            .filter_map(|object| Some((object, engine.object(lane, object)?)))
+            .filter(|&(_, disc)| barrier.cuts(disc))
+            .map(|(object, disc)| (object, pose.to_local(disc.centre).x))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((object, _)) = nearest_in_barrier else { return };
+        if scene.cylinders[object].kind != ObjectKind::Graspable {
+            events.grasped_wall.set(lane, true);
+        } else if engine.fingers_clamp(lane, object) {
+            engine.put(lane, object, None);
+            self.loads[lane] = Some(object);
+            self.holding.set(lane, true);
+            events.grasped.set(lane, true);
+        }
+    }
+
+    /// The release routine. An object that is let go outside the arena leaves the world.
+    pub fn release(
+        &mut self,
+        lane: usize,
+        engine: &mut dyn Engine,
+        scene: &Scene,
+        events: &mut Events,
+        states: &mut [Lanes],
+    ) {
+        let Some(object) = self.empty(lane) else { return };
+        events.released.set(lane, true);
+        let grip_point = engine.poses().get(lane).to_world(GRIP_POINT);
+        if scene.contains(grip_point) {
+            engine.put(lane, object, Some(grip_point));
+            events.dropped_inside.set(lane, true);
+        } else {
+            states[State::Removed as usize][lane] += 1.0;
+            states[State::Remaining as usize][lane] -= 1.0;
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! One trial's world: every range drawn and everything placed.
+
+use er_lanes::setting::BadSetting;
+use er_lanes::{Seed, Stream, Vec2};
+
+use crate::amount::Length;
+use crate::geometry::{Segment, direction};
+use crate::robot::Chassis;
+use crate::{Disc, ObjectKind, Place, Pose, Setup};
+
+/// How often a random place is tried before the layout is begun again.
+const TRIES: usize = 500;
+/// How often a layout is begun before the world is called too crowded.
+const LAYOUTS: usize = 20;
+/// Things that are meant to touch may overlap by this much, through rounding.
+const ROUNDING: f32 = 1e-6;
+
+/// An object as drawn for one trial.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cylinder {
+    pub kind: ObjectKind,
+    pub radius: f32,
+    pub mass: f32,
+    pub friction: f32,
+    /// Where it starts, if it is in the world at the start.
+    pub start: Option<Vec2>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scene {
+    /// The arena's upper-right corner.
+    pub size: Vec2,
+    pub walls: Vec<Segment>,
+    /// One for each of [`Setup::object_slots`].
+    pub cylinders: Vec<Cylinder>,
+    pub chassis: Chassis,
+    pub start: Pose,
+    /// What has been placed so far, and the gap that each demands.
+    placed: Vec<(Disc, f32)>,
+}
+
+impl Scene {
+    /// Becomes the scene that `seed` names.
+    pub fn draw(&mut self, setup: &Setup, seed: Seed) -> Result<(), BadSetting> {
+        // Sizes have a stream of their own, so varying one does not shuffle the layout.
+        let (mut sizes, mut places) = (seed.child(0).stream(), seed.child(1).stream());
+        self.chassis = setup.robot.body.draw(&mut sizes);
+        self.draw_walls(setup, &mut sizes);
+        self.cylinders.clear();
+        self.cylinders.extend(setup.object_slots().map(|object| Cylinder {
+            kind: object.kind,
+            radius: object.radius.draw(&mut sizes),
+            mass: object.mass.draw(&mut sizes),
+            friction: object.friction.draw(&mut sizes),
+            start: None,
+        }));
+        self.start.heading = direction(setup.robot.heading.draw(&mut places));
+
+        let counts = seed.child(2);
+        let mut layout = self.lay_out(setup, counts, &mut places);
+        for _ in 1..LAYOUTS {
+            layout = layout.or_else(|_| self.lay_out(setup, counts, &mut places));
+        }
+        layout
+    }
+
+    fn draw_walls(&mut self, setup: &Setup, stream: &mut Stream) {
+        let arena = &setup.world.arena;
+        let (width, height) = (arena.width.draw(stream), arena.height.draw(stream));
+        self.size = Vec2::new(width, height);
+        self.walls.clear();
+        let outline = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
+        self.join(outline.into_iter().map(|(x, y)| Vec2::new(x, y)));
+        for wall in &setup.world.walls {
+            self.join(wall.points.iter().map(|[x, y]| Vec2::new(x.draw(stream), y.draw(stream))));
+        }
+    }
+
+    fn join(&mut self, corners: impl Iterator<Item = Vec2>) {
+        corners.reduce(|start, end| {
+            self.walls.push(Segment::new(start, end));
+            end
+        });
+    }
+
+    /// Places the things that have exact places, and then the others around them.
+    fn lay_out(
+        &mut self,
+        setup: &Setup,
+        counts: Seed,
+        stream: &mut Stream,
+    ) -> Result<(), BadSetting> {
+        self.placed.clear();
+        for exact in [true, false] {
+            let (mut first, mut counts) = (0, counts.stream());
+            for (group, object) in setup.world.objects.iter().enumerate() {
+                let count = object.count.draw(&mut counts) as usize;
+                if object.place.is_exact() == exact {
+                    for slot in first..first + count {
+                        let centre =
+                            self.settle(&object.place, self.cylinders[slot].radius, stream);
+                        let centre =
+                            centre.map_err(|bad| bad.under(format!("world.object.{group}")))?;
+                        self.cylinders[slot].start = Some(centre);
+                    }
+                }
+                first += object.count.high as usize;
+            }
+            if setup.robot.place.is_exact() == exact {
+                let centre = self.settle(&setup.robot.place, self.chassis.radius, stream);
+                self.start.position = centre.map_err(|bad| bad.under("robot"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle(
+        &mut self,
+        place: &Place,
+        radius: f32,
+        stream: &mut Stream,
+    ) -> Result<Vec2, BadSetting> {
+        let Some(centre) = self.find_room(place, radius, &self.placed, stream) else {
+            let cause = if place.is_exact() {
+                "this place is outside the arena, or too near a wall or another thing"
+            } else {
+                "the world is too crowded: no room was found for this, with its clearance and spacing"
+            };
+            return Err(BadSetting::new("place", cause));
+        };
+        self.placed.push((Disc { centre, radius }, place.spacing.high));
+        Ok(centre)
+    }
+
+    /// A random centre in `place` for a disc, clear of the walls and of `others` with their gaps.
+    pub fn find_room(
+        &self,
+        place: &Place,
+        radius: f32,
+        others: &[(Disc, f32)],
+        stream: &mut Stream,
+    ) -> Option<Vec2> {
+        let margin = radius + place.clearance.high;
+        let x = place.x.unwrap_or(Length::between(margin, self.size.x - margin));
+        let y = place.y.unwrap_or(Length::between(margin, self.size.y - margin));
+        let is_clear = |&centre: &Vec2| {
+            let (disc, with_margin) =
+                (Disc { centre, radius }, Disc { centre, radius: margin - ROUNDING });
+            let crowds = |&(other, gap): &(Disc, f32)| {
+                disc.is_within(gap.max(place.spacing.high) - ROUNDING, other)
+            };
+            self.contains(centre)
+                && !self.walls.iter().any(|wall| wall.cuts(with_margin))
+                && !others.iter().any(crowds)
+        };
+        let tries = if place.is_exact() { 1 } else { TRIES };
+        (0..tries).map(|_| Vec2::new(x.draw(stream), y.draw(stream))).find(is_clear)
+    }
+
+    /// Whether `point` is inside the arena.
+    pub fn contains(&self, point: Vec2) -> bool {
+        (0.0..=self.size.x).contains(&point.x) && (0.0..=self.size.y).contains(&point.y)
+    }
+}

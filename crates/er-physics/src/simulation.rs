@@ -1,0 +1,61 @@
+//! One simulation, for callers who have no use for lanes.
+
+use er_lanes::setting::BadSetting;
+use er_lanes::{LaneSet, Lanes, Seed};
+
+use crate::{Disc, Pose, Setup, Simulations, State};
+
+const LANE: usize = 0;
+const LIVE: LaneSet = LaneSet::only(LANE);
+
+/// One robot in one world. It gives the same bits as a lane of [`Simulations`].
+pub struct Simulation(Simulations);
+
+impl Simulation {
+    /// Starts the trial that `seed` names.
+    pub fn new(setup: Setup, seed: u64) -> Result<Self, BadSetting> {
+        let mut simulation = Self(Simulations::new(setup)?);
+        simulation.reset(seed)?;
+        Ok(simulation)
+    }
+
+    /// Starts another trial. It fails if the world cannot be laid out.
+    pub fn reset(&mut self, seed: u64) -> Result<(), BadSetting> {
+        self.0.reset(LANE, Seed(seed))
+    }
+
+    /// The readings of the setup's sensors.
+    pub fn sense(&mut self) -> Vec<f32> {
+        self.0.sense(LIVE).iter().map(|reading| reading[LANE]).collect()
+    }
+
+    /// Takes one control step. `motors` run from 0 to 1, in the order of
+    /// [`Robot::motors`](crate::Robot::motors); a wheel stands still at one half.
+    ///
+    /// # Panics
+    /// If there are too few motors.
+    pub fn step(&mut self, motors: &[f32]) {
+        let motors: Vec<_> = motors.iter().copied().map(Lanes::splat).collect();
+        self.0.step(LIVE, &motors);
+    }
+
+    /// A fact about the trial, as of the last step.
+    pub fn state(&self, state: State) -> f32 {
+        self.0.signals()[state as usize][LANE]
+    }
+
+    /// Where the robot is.
+    pub fn pose(&self) -> Pose {
+        self.0.pose(LANE)
+    }
+
+    /// The objects that stand on the floor.
+    pub fn objects(&self) -> Vec<Disc> {
+        self.0.objects(LANE).collect()
+    }
+
+    /// Stands the robot somewhere else.
+    pub fn teleport(&mut self, pose: Pose) {
+        self.0.teleport(LANE, pose);
+    }
+}

@@ -1,0 +1,249 @@
+//! Sixteen simulations side by side: all that is the same on both engines.
+
+use er_lanes::setting::BadSetting;
+use er_lanes::{LANES, LaneSet, Lanes, Noise, Real, Seed, Simd, Stream, Vec2, Wide, dispatch};
+
+use crate::amount::Length;
+use crate::engine::{Engine, Stroke};
+use crate::gripper::{BACK_OFF, Events, Grippers, TRIGGER};
+use crate::infrared::Cones;
+use crate::scene::Scene;
+use crate::{Disc, ObjectKind, Place, Pose, Sensor, Setup, State};
+
+/// One trial in each lane, driven by the caller: [`reset`](Self::reset) a lane, then
+/// [`sense`](Self::sense) and [`step`](Self::step) in turn. No lane affects another.
+pub struct Simulations {
+    setup: Setup,
+    engine: Box<dyn Engine>,
+    scenes: [Scene; LANES],
+    /// Randomness for what happens during a trial.
+    streams: [Stream; LANES],
+    noise: Noise,
+    wheels: Wheels,
+    cones: Cones,
+    grippers: Grippers,
+    /// Every [`State`], then the readings of the setup's sensors.
+    signals: Vec<Lanes>,
+}
+
+#[derive(Default)]
+struct Wheels {
+    strokes: u32,
+    /// How far each wheel rolls in one stroke at full speed.
+    full_travel: [Lanes; 2],
+    inverse_axle: Lanes,
+}
+
+impl Simulations {
+    /// Simulations with no trial in any lane.
+    pub fn new(setup: Setup) -> Result<Self, BadSetting> {
+        setup.check()?;
+        Ok(Self {
+            engine: setup.engine.build(&setup),
+            scenes: Default::default(),
+            streams: Default::default(),
+            noise: Noise::default(),
+            wheels: Wheels { strokes: setup.strokes() as u32, ..Wheels::default() },
+            cones: Cones::new(setup.robot.ir, &setup.sensors),
+            grippers: Grippers::default(),
+            signals: vec![Lanes::ZERO; State::COUNT + setup.sensors.len()],
+            setup,
+        })
+    }
+
+    /// What these were built from.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Starts, in `lane`, the trial that `seed` names. It fails if the world cannot be laid out.
+    pub fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), BadSetting> {
+        let scene = &mut self.scenes[lane];
+        scene.draw(&self.setup, seed.child(0))?;
+        self.engine.reset(lane, scene);
+        self.cones.reset(lane, scene.chassis.radius, seed.child(1));
+        self.noise.reset(lane, seed.child(2));
+        self.streams[lane] = seed.child(3).stream();
+        self.grippers.empty(lane);
+
+        let stroke_time = self.setup.step.high / self.wheels.strokes as f32;
+        for (travel, speed) in self.wheels.full_travel.iter_mut().zip(scene.chassis.top_speeds) {
+            travel[lane] = speed * stroke_time;
+        }
+        self.wheels.inverse_axle[lane] = 1.0 / scene.chassis.axle;
+
+        let standing = scene.cylinders.iter().filter(|cylinder| cylinder.start.is_some());
+        let graspable = standing.filter(|cylinder| cylinder.kind == ObjectKind::Graspable).count();
+        self.signals.iter_mut().for_each(|signal| signal[lane] = 0.0);
+        self.signals[State::Remaining as usize][lane] = graspable as f32;
+        self.note_position(lane);
+        Ok(())
+    }
+
+    /// Reads the setup's sensors in the `live` lanes, all of which must have been reset.
+    pub fn sense(&mut self, live: LaneSet) -> &[Lanes] {
+        dispatch!(simd => self.read_sensors(simd, live));
+        &self.signals[State::COUNT..]
+    }
+
+    /// Takes one control step in the `live` lanes. `motors` run from 0 to 1, in the order of
+    /// [`Robot::motors`](crate::Robot::motors). Other lanes must be reset before further use.
+    ///
+    /// # Panics
+    /// If there are too few motors.
+    pub fn step(&mut self, live: LaneSet, motors: &[Lanes]) {
+        dispatch!(simd => self.take_step(simd, live, motors));
+    }
+
+    /// Every signal, at the index that [`Setup::watch`] gives.
+    #[inline]
+    pub fn signals(&self) -> &[Lanes] {
+        &self.signals
+    }
+
+    /// Where a lane's robot is.
+    pub fn pose(&self, lane: usize) -> Pose {
+        self.engine.poses().get(lane)
+    }
+
+    /// The objects that stand on a lane's floor.
+    pub fn objects(&self, lane: usize) -> impl Iterator<Item = Disc> {
+        let slots = 0..self.scenes[lane].cylinders.len();
+        slots.filter_map(move |object| self.engine.object(lane, object))
+    }
+
+    /// Stands a lane's robot somewhere else.
+    pub fn teleport(&mut self, lane: usize, pose: Pose) {
+        self.engine.teleport(lane, pose);
+        self.note_position(lane);
+    }
+
+    /// Stands the setup's extra number `extra` before the robot, moving it if it already stands
+    /// somewhere. Nothing happens if it is in the gripper, or if there is no room for it.
+    pub fn bring_in(&mut self, lane: usize, extra: usize) {
+        let (scene, pose) = (&self.scenes[lane], self.pose(lane));
+        let object = scene.cylinders.len() - self.setup.extras.len() + extra;
+        if self.grippers.loads[lane] == Some(object) {
+            return;
+        }
+        let old_place = self.engine.object(lane, object);
+        let robot = Disc { centre: pose.position, radius: scene.chassis.radius };
+        let others = self.objects(lane).filter(|&other| Some(other) != old_place).chain([robot]);
+        let others: Vec<_> = others.map(|other| (other, 0.0)).collect();
+
+        let (extra, stream) = (&self.setup.extras[extra], &mut self.streams[lane]);
+        let middle = pose.position + pose.heading * extra.ahead.draw(stream);
+        let around =
+            |at: f32| Some(Length::between(at - extra.within.high, at + extra.within.high));
+        let place = Place { x: around(middle.x), y: around(middle.y), ..Place::default() };
+        let cylinder = &scene.cylinders[object];
+        if let Some(centre) = scene.find_room(&place, cylinder.radius, &others, stream) {
+            self.engine.put(lane, object, Some(centre));
+            if old_place.is_none() && cylinder.kind == ObjectKind::Graspable {
+                self.signals[State::Remaining as usize][lane] += 1.0;
+            }
+        }
+    }
+
+    fn note_position(&mut self, lane: usize) {
+        let position = self.pose(lane).position;
+        self.signals[State::X as usize][lane] = position.x;
+        self.signals[State::Y as usize][lane] = position.y;
+    }
+
+    #[inline(always)]
+    fn read_sensors<S: Simd>(&mut self, simd: S, live: LaneSet) {
+        let readings = &mut self.signals[State::COUNT..];
+        self.cones.read(simd, &mut *self.engine, live, &self.noise, readings);
+        if self.setup.robot.gripper {
+            for (sensor, reading) in self.setup.sensors.iter().zip(readings) {
+                if *sensor == Sensor::Barrier {
+                    reading.store(self.grippers.holding.mask(simd).number());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take_step<S: Simd>(&mut self, simd: S, live: LaneSet, motors: &[Lanes]) {
+        let left = motors[0].load(simd).within(0.0, 1.0) * 2.0 - 1.0;
+        let right = motors[1].load(simd).within(0.0, 1.0) * 2.0 - 1.0;
+        self.note(State::LeftWheel, left);
+        self.note(State::RightWheel, right);
+        let mut stroke = self.wheels.stroke(left, right);
+
+        let (bumped, struck) = if self.setup.robot.gripper {
+            let trigger = Wide::splat(simd, TRIGGER);
+            let holding = self.grippers.holding;
+            let picking = trigger.below(motors[2].load(simd)).lanes() & (live - holding);
+            let releasing = trigger.below(motors[3].load(simd)).lanes() & live & holding;
+            let (busy, back_off) =
+                ((picking | releasing).mask(simd), -BACK_OFF / self.wheels.strokes as f32);
+            stroke.travel.store_where(busy, picking.mask(simd).number() * back_off);
+            stroke.turn.store_where(busy, Wide::splat(simd, 0.0));
+            let bumped = self.drive(live, &stroke);
+            (bumped, self.work_grippers(simd, picking, releasing))
+        } else {
+            (self.drive(live, &stroke), LaneSet::NONE)
+        };
+        self.note(State::Bumped, bumped.mask(simd).number());
+        self.note(State::Crashed, (bumped | struck).mask(simd).number());
+
+        let now = self.engine.poses().position.load(simd);
+        let before = Vec2::new(self.state(simd, State::X), self.state(simd, State::Y));
+        self.note(State::Speed, (now - before).length() * (1.0 / self.setup.step.high));
+        self.note(State::X, now.x);
+        self.note(State::Y, now.y);
+        self.note(State::Step, self.state(simd, State::Step) + 1.0);
+        self.noise.advance(simd);
+    }
+
+    #[inline(always)]
+    fn drive(&mut self, live: LaneSet, stroke: &Stroke) -> LaneSet {
+        (0..self.wheels.strokes)
+            .fold(LaneSet::NONE, |bumped, _| bumped | self.engine.drive(live, stroke))
+    }
+
+    /// Runs the routines, and returns the lanes in which a finger struck something.
+    #[inline(always)]
+    fn work_grippers<S: Simd>(&mut self, simd: S, picking: LaneSet, releasing: LaneSet) -> LaneSet {
+        let (engine, mut events) = (&mut *self.engine, Events::default());
+        for lane in picking {
+            self.grippers.pick_up(lane, engine, &self.scenes[lane], &mut events);
+        }
+        for lane in releasing {
+            self.grippers.release(lane, engine, &self.scenes[lane], &mut events, &mut self.signals);
+        }
+        self.note(State::Struck, events.struck.mask(simd).number());
+        self.note(State::GraspedWall, events.grasped_wall.mask(simd).number());
+        self.note(State::Grasped, events.grasped.mask(simd).number());
+        self.note(State::Released, events.released.mask(simd).number());
+        self.note(State::DroppedInside, events.dropped_inside.mask(simd).number());
+        self.note(State::Holding, self.grippers.holding.mask(simd).number());
+        events.struck
+    }
+
+    #[inline(always)]
+    fn state<S: Simd>(&self, simd: S, state: State) -> Wide<S> {
+        self.signals[state as usize].load(simd)
+    }
+
+    #[inline(always)]
+    fn note<S: Simd>(&mut self, state: State, value: Wide<S>) {
+        self.signals[state as usize].store(value);
+    }
+}
+
+impl Wheels {
+    /// The stroke that commands from -1 to 1 ask for.
+    #[inline(always)]
+    fn stroke<S: Simd>(&self, left: Wide<S>, right: Wide<S>) -> Stroke {
+        let simd = left.token();
+        let left = left * self.full_travel[0].load(simd);
+        let right = right * self.full_travel[1].load(simd);
+        let mut stroke = Stroke::default();
+        stroke.travel.store((left + right) * 0.5);
+        stroke.turn.store((right - left) * self.inverse_axle.load(simd));
+        stroke
+    }
+}

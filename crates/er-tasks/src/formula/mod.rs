@@ -1,0 +1,101 @@
+//! Formulas: arithmetic and logic over named signals, compiled once and evaluated across lanes.
+//!
+//! ```
+//! use er_lanes::Lanes;
+//! use er_tasks::formula::{Program, Timing};
+//!
+//! let mut program = Program::default();
+//! let formula = "highest(speed) - mean(speed)".parse()?;
+//! let spread = program.add(&formula, Timing::AtEnd, &mut |_name| Ok(0))?;
+//! for speed in [1.0, 2.0, 6.0] {
+//!     program.evaluate(Timing::EveryStep, &[Lanes::splat(speed)]);
+//! }
+//! program.evaluate(Timing::AtEnd, &[Lanes::splat(6.0)]);
+//! assert_eq!(program.get(spread, &[])[0], 3.0);
+//! # Ok::<(), er_lanes::setting::BadSetting>(())
+//! ```
+
+mod compile;
+mod parse;
+mod program;
+
+use std::fmt;
+use std::str::FromStr;
+
+use er_lanes::setting::BadSetting;
+use serde::de::{self, Deserialize, Deserializer, Visitor};
+
+pub use self::program::{Program, Timing, Value, is_true};
+
+/// A parsed formula, whose names have not yet been looked up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula(Expression);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Expression {
+    Number(f32),
+    Signal(String),
+    Negate(Box<Expression>),
+    Not(Box<Expression>),
+    /// Operators applied from left to right. As a list, a long sum needs no deep recursion.
+    Chain(Box<Expression>, Vec<(Binary, Expression)>),
+    Call(String, Vec<Expression>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    And,
+    Or,
+}
+
+impl FromStr for Formula {
+    type Err = BadSetting;
+
+    fn from_str(text: &str) -> Result<Self, BadSetting> {
+        parse::parse(text).map(Self).map_err(|cause| BadSetting::new("", cause))
+    }
+}
+
+impl<'de> Deserialize<'de> for Formula {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TextOrConstant)
+    }
+}
+
+struct TextOrConstant;
+
+impl Visitor<'_> for TextOrConstant {
+    type Value = Formula;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a formula such as \"mean(speed)\"")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Formula, E> {
+        parse::parse(text).map(Formula).map_err(E::custom)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Formula, E> {
+        Ok(Formula(Expression::Number(number as f32)))
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Formula, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_bool<E: de::Error>(self, truth: bool) -> Result<Formula, E> {
+        self.visit_i64(truth.into())
+    }
+}
