@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use crate::{Lanes, Mask, Real, Simd, Wide};
+use crate::{Lanes, Real, Simd, Wide};
 
 /// A point or a direction: plain, stored as [`Lanes`], or loaded as [`Wide`].
 ///
@@ -85,13 +85,6 @@ impl Vec2<Lanes> {
     pub fn store<S: Simd>(&mut self, value: Vec2<Wide<S>>) {
         self.x.store(value.x);
         self.y.store(value.y);
-    }
-
-    /// Overwrites the lanes of `mask`.
-    #[inline(always)]
-    pub fn store_where<S: Simd>(&mut self, mask: Mask<S>, value: Vec2<Wide<S>>) {
-        self.x.store_where(mask, value.x);
-        self.y.store_where(mask, value.y);
     }
 
     /// One lane's vector.

@@ -150,23 +150,19 @@ impl<R: Real> Ray<R> {
     pub fn hit_wall(&mut self, start: Vec2<R>, end: Vec2<R>, behind: R) {
         let (start_side, end_side) = (self.direction.cross(start), self.direction.cross(end));
         let distance = start.cross(end) / (end_side - start_side);
-        let between_ends = (start_side * end_side).at_most(distance.constant(0.0));
-        self.hit(between_ends & behind.at_most(distance), distance);
+        // It is a hit if the ends are on opposite sides, and the crossing is not too far back.
+        let miss = (start_side * end_side).greater(behind - distance);
+        let is_hit = miss.at_most(miss.constant(0.0));
+        self.distance = R::select(is_hit, distance.lesser(self.distance), self.distance);
     }
 
     /// Meets a disc, which may hold the origin.
     #[inline(always)]
     pub fn hit_disc(&mut self, centre: Vec2<R>, radius: R) {
         let outside_by = centre.length_squared() - radius * radius;
-        let along = centre.dot(self.direction);
-        // A miss takes the root of a negative number, and NaN is never the nearer hit.
+        let along = centre.dot(self.direction).greater(radius.constant(0.0));
+        // A miss takes the root of a negative number, and NaN is never the lesser distance.
         let distance = along - (along * along - outside_by).sqrt();
-        let zero = along.constant(0.0);
-        self.hit(zero.at_most(along) | outside_by.at_most(zero), distance);
-    }
-
-    #[inline(always)]
-    fn hit(&mut self, valid: R::Mask, distance: R) {
-        self.distance = R::select(valid, distance.lesser(self.distance), self.distance);
+        self.distance = distance.lesser(self.distance);
     }
 }

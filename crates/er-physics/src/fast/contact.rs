@@ -41,29 +41,30 @@ impl<C> Obstacles<'_, C> {
         let zero = body.radius.constant(0.0);
         let mut overlap = self.deepest(body);
         let touched = active & zero.below(overlap.depth);
-        let (mut stuck, mut jammed) = (touched, touched & !touched);
+        let mut stuck = touched;
         let mut last_normal = Vec2::new(zero, zero);
 
         // The deepest overlap goes first. It is the nearest point of all the walls together, so
         // the joints between them cannot be felt.
         for _ in 0..PUSHES {
             if !R::any(stuck) {
-                break;
+                return (body.centre, touched);
             }
-            let normal = overlap.offset * (zero.constant(1.0) / overlap.distance);
+            let Overlap { depth, offset, distance } = overlap;
             // In a wedge, leave along the last surface rather than back into it.
-            let against = normal.dot(last_normal).lesser(zero);
-            let way_out = normal - last_normal * against;
-            let pushed = body.centre + way_out * (overlap.depth / (-(against * against) + 1.0));
-            let is_near = (pushed - start).length_squared().at_most(body.radius * body.radius);
-            jammed = jammed | (stuck & !is_near);
+            let way_out = offset - last_normal * offset.dot(last_normal).lesser(zero);
+            let pushed = body.centre + way_out * (depth * distance / way_out.dot(offset));
             body.centre = Vec2::select(stuck, pushed, body.centre);
-            last_normal = normal;
+            last_normal = offset * (zero.constant(1.0) / distance);
 
+            let is_near = (pushed - start).length_squared().at_most(body.radius * body.radius);
+            if R::any(stuck & !is_near) {
+                body.centre = Vec2::select(stuck & !is_near, start, body.centre);
+            }
             overlap = self.deepest(body);
             stuck = stuck & is_near & (body.radius * SLOP).below(overlap.depth);
         }
-        (Vec2::select(stuck | jammed, start, body.centre), touched)
+        (Vec2::select(stuck, start, body.centre), touched)
     }
 
     #[inline(always)]

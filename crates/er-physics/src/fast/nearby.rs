@@ -3,7 +3,7 @@
 //! A lane that needs fewer finds one of its own out-of-reach obstacles in each spare slot. That
 //! is harmless, so the kernels need no masks.
 
-use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Wide};
+use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
 use crate::Disc;
 use crate::geometry::Segment;
@@ -11,15 +11,19 @@ use crate::geometry::Segment;
 /// An obstacle in each lane.
 pub(super) trait Slot: Copy + Default {
     type Plain;
+    type Loaded<S: Simd>;
 
     fn get(&self, lane: usize) -> Self::Plain;
     fn set(&mut self, lane: usize, value: Self::Plain);
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S>;
-    fn copy_where<S: Simd>(&mut self, simd: S, mask: Mask<S>, from: &Self);
+    fn read<S: Simd>(simd: S, from: &Self) -> Self::Loaded<S>;
+    fn write<S: Simd>(&mut self, value: Self::Loaded<S>);
+    fn select<S: Simd>(mask: Mask<S>, yes: Self::Loaded<S>, no: Self::Loaded<S>) -> Self::Loaded<S>;
 }
 
 impl Slot for Segment<Lanes> {
     type Plain = Segment;
+    type Loaded<S: Simd> = Segment<Wide<S>>;
 
     #[inline]
     fn get(&self, lane: usize) -> Segment {
@@ -36,20 +40,35 @@ impl Slot for Segment<Lanes> {
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S> {
-        let offset = Segment::read(disc.radius.token(), self).offset_to(disc.centre);
+        let offset = <Self as Slot>::read(disc.radius.token(), self).offset_to(disc.centre);
         offset.length_squared().below(disc.radius * disc.radius)
     }
 
     #[inline(always)]
-    fn copy_where<S: Simd>(&mut self, simd: S, mask: Mask<S>, from: &Self) {
-        self.start.store_where(mask, from.start.load(simd));
-        self.end.store_where(mask, from.end.load(simd));
-        self.inverse_length_squared.store_where(mask, from.inverse_length_squared.load(simd));
+    fn read<S: Simd>(simd: S, from: &Self) -> Segment<Wide<S>> {
+        Segment::<Wide<S>>::read(simd, from)
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, wall: Segment<Wide<S>>) {
+        self.start.store(wall.start);
+        self.end.store(wall.end);
+        self.inverse_length_squared.store(wall.inverse_length_squared);
+    }
+
+    #[inline(always)]
+    fn select<S: Simd>(mask: Mask<S>, yes: Segment<Wide<S>>, no: Segment<Wide<S>>) -> Segment<Wide<S>> {
+        Segment {
+            start: Vec2::select(mask, yes.start, no.start),
+            end: Vec2::select(mask, yes.end, no.end),
+            inverse_length_squared: Wide::select(mask, yes.inverse_length_squared, no.inverse_length_squared),
+        }
     }
 }
 
 impl Slot for Disc<Lanes> {
     type Plain = Disc;
+    type Loaded<S: Simd> = Disc<Wide<S>>;
 
     #[inline]
     fn get(&self, lane: usize) -> Disc {
@@ -70,37 +89,59 @@ impl Slot for Disc<Lanes> {
     }
 
     #[inline(always)]
-    fn copy_where<S: Simd>(&mut self, simd: S, mask: Mask<S>, from: &Self) {
-        self.centre.store_where(mask, from.centre.load(simd));
-        self.radius.store_where(mask, from.radius.load(simd));
+    fn read<S: Simd>(simd: S, from: &Self) -> Disc<Wide<S>> {
+        Disc { centre: from.centre.load(simd), radius: from.radius.load(simd) }
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, disc: Disc<Wide<S>>) {
+        self.centre.store(disc.centre);
+        self.radius.store(disc.radius);
+    }
+
+    #[inline(always)]
+    fn select<S: Simd>(mask: Mask<S>, yes: Disc<Wide<S>>, no: Disc<Wide<S>>) -> Disc<Wide<S>> {
+        Disc { centre: Vec2::select(mask, yes.centre, no.centre), radius: Wide::select(mask, yes.radius, no.radius) }
     }
 }
 
 #[derive(Default)]
 struct Slots<T> {
+    /// Only the first `used` are current.
     slots: Vec<T>,
-    /// The lanes that use each slot.
-    filled: Vec<LaneSet>,
+    used: usize,
+    /// Obstacles, each with the lanes that have yet to find it a slot.
+    waiting: Vec<(usize, LaneSet)>,
 }
 
 impl<T: Slot> Slots<T> {
     #[inline(always)]
     fn gather<S: Simd>(&mut self, live: LaneSet, around: Disc<Wide<S>>, all: &[T]) {
         let simd = around.radius.token();
-        self.slots.clear();
-        self.filled.clear();
-        for obstacle in all {
-            let mut waiting = obstacle.overlaps(around).lanes() & live;
-            for (slot, filled) in self.slots.iter_mut().zip(&mut self.filled) {
-                let taking = waiting - *filled;
-                slot.copy_where(simd, taking.mask(simd), obstacle);
-                *filled |= taking;
-                waiting = waiting - taking;
+        self.waiting.resize(all.len(), Default::default());
+        let mut count = 0;
+        for (index, obstacle) in all.iter().enumerate() {
+            let lanes = obstacle.overlaps(around).lanes() & live;
+            self.waiting[count] = (index, lanes);
+            count += usize::from(!lanes.is_empty());
+        }
+
+        self.used = 0;
+        while count > 0 {
+            let mut slot = T::read(simd, &all[self.waiting[0].0]);
+            let (mut filled, mut left) = (LaneSet::NONE, 0);
+            for at in 0..count {
+                let (index, lanes) = self.waiting[at];
+                slot = T::select((lanes - filled).mask(simd), T::read(simd, &all[index]), slot);
+                self.waiting[left] = (index, lanes & filled);
+                left += usize::from(!(lanes & filled).is_empty());
+                filled |= lanes;
             }
-            if !waiting.is_empty() {
-                self.slots.push(*obstacle);
-                self.filled.push(waiting);
+            if self.used == self.slots.len() {
+                self.slots.push(T::default());
             }
+            self.slots[self.used].write(slot);
+            (self.used, count) = (self.used + 1, left);
         }
     }
 }
@@ -138,11 +179,11 @@ impl Nearby {
 
     #[inline]
     pub fn walls(&self) -> &[Segment<Lanes>] {
-        &self.walls.slots
+        &self.walls.slots[..self.walls.used]
     }
 
     #[inline]
     pub fn discs(&self) -> &[Disc<Lanes>] {
-        &self.discs.slots
+        &self.discs.slots[..self.discs.used]
     }
 }
