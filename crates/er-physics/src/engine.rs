@@ -92,3 +92,48 @@ pub(crate) trait Engine: Send {
     /// Closes the fingers, and returns whether they clamp `object`.
     fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool;
 }
+
+#[cfg(test)]
+mod tests {
+    use er_lanes::{LANES, Seed};
+
+    use super::*;
+    use crate::amount::Length;
+    use crate::geometry::direction;
+    use crate::{Model, Object, Wall, World};
+
+    #[test]
+    fn the_engines_rays_agree_to_a_hundredth_of_a_millimetre() {
+        let mut world = World::new(0.4, 0.3);
+        let anywhere = [Length::between(0.0, 0.4), Length::between(0.0, 0.3)];
+        world.walls.push(Wall { points: vec![anywhere; 3] });
+        world.objects.push(Object { count: 8.into(), radius: Length::between(0.005, 0.03), ..Object::default() });
+        let setup = Setup::new(world, Model::Khepera.robot(), EngineKind::Fast);
+        let range = setup.robot.ir.range.high;
+
+        let everywhere = |v: Vec2| Vec2::new(Lanes::splat(v.x), Lanes::splat(v.y));
+        let fan = |number: u8| {
+            let bearing = f32::from(number) * 0.8;
+            let directions = [-0.5, 0.0, 0.5].map(|off| everywhere(direction(bearing + off)));
+            Fan { origin: everywhere(direction(bearing) * 0.0275), directions, range: Lanes::splat(range) }
+        };
+        let fans: Vec<_> = (0..8).map(fan).collect();
+
+        let [fast, rigid] = [EngineKind::Fast, EngineKind::Rigid].map(|kind| {
+            let (mut engine, mut scene, mut all) = (kind.build(&setup), Scene::default(), Vec::new());
+            for round in 0..100 {
+                for lane in 0..LANES {
+                    scene.draw(&setup, Seed(round).child(lane as u64)).unwrap();
+                    engine.reset(lane, &scene);
+                }
+                let mut distances = [[Lanes::ZERO; RAYS]; 8];
+                engine.cast(LaneSet::ALL, &fans, &mut distances);
+                all.extend(distances.as_flattened().iter().flat_map(|lanes| lanes.0));
+            }
+            all
+        });
+        let hits = fast.iter().filter(|&&distance| distance < range).count();
+        let worst = fast.iter().zip(&rigid).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        assert!(hits > 10_000 && worst < 1e-5, "{hits} hits, at worst {worst} m apart");
+    }
+}

@@ -5,7 +5,7 @@
 //! A cylinder catches fewer of the rays than a wall, so it reads weaker and narrower.
 //!
 //! The range, spread and weights are a least-squares fit to the peaks and half-height arcs of
-//! recordings from a real Khepera, facing a wall and a 23 mm cylinder. `tests/infrared.rs` holds
+//! recordings from a real Khepera, facing a wall and a 23 mm cylinder. The tests hold
 //! that table.
 
 use er_lanes::setting::BadSetting;

@@ -62,6 +62,8 @@ impl RigidWorld {
                     .max(0.05),
                 max_ccd_substeps: 0,
                 num_solver_iterations: 1,
+                // This pass brakes for contacts of the step after, which would read as touching.
+                num_internal_stabilization_iterations: 0,
                 ..IntegrationParameters::default()
             },
             ..PhysicsWorld::default()

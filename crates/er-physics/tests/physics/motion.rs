@@ -1,0 +1,62 @@
+use er_lanes::Seed;
+use er_physics::{Model, Place, State, World};
+
+use crate::{FORWARD, assert_near, both, khepera};
+
+#[test]
+fn top_speed_and_turn_rate_are_the_presets() {
+    let mut robot = Model::Khepera.robot();
+    (robot.place, robot.heading) = (Place::at(1.0, 1.0), 0.0.into());
+    for mut simulation in both(&World::new(3.0, 2.0), &robot) {
+        (0..10).for_each(|_| simulation.step(&[1.0, 1.0]));
+        assert_near(simulation.pose().position.x, 1.144, 1e-5);
+        assert_near(simulation.state(State::Speed), 0.144, 1e-5);
+
+        (0..10).for_each(|_| simulation.step(&[0.0, 1.0]));
+        let turn = 2.0 * 0.144 / 0.053;
+        assert_near(simulation.pose().heading.x, libm::cosf(turn), 1e-4);
+        assert_near(simulation.pose().heading.y, libm::sinf(turn), 1e-4);
+        assert_near(simulation.pose().position.x, 1.144, 1e-5);
+    }
+}
+
+#[test]
+fn unequal_wheels_follow_the_exact_circle() {
+    let (left, right) = (0.02, 0.1);
+    let (rate, radius) = ((right - left) / 0.053, 0.053 / 2.0 * (right + left) / (right - left));
+    for mut simulation in both(&World::new(1.0, 1.0), &khepera(0.5, 0.5, 0.0)) {
+        for step in 1..=100_u8 {
+            simulation.step(&[0.6, 1.0, 0.0, 0.0]);
+            let (angle, position) = (rate * 0.1 * f32::from(step), simulation.pose().position);
+            assert_near(position.x, 0.5 + radius * libm::sinf(angle), 1e-5);
+            assert_near(position.y, 0.5 + radius * (1.0 - libm::cosf(angle)), 1e-5);
+        }
+    }
+}
+
+#[test]
+fn the_engines_paths_agree_in_free_space() {
+    for seed in 0..30 {
+        let mut stream = Seed(seed).stream();
+        let [mut fast, mut rigid] = both(&World::new(3.0, 3.0), &khepera(1.5, 1.5, seed as f32 / 5.0));
+        for _ in 0..100 {
+            // Beyond 0 and 1, so that full reversals of a wheel are common.
+            let motors = [stream.between(-0.5, 2.0), stream.between(-0.5, 2.0), stream.between(0.0, 0.8), 0.0];
+            fast.step(&motors);
+            rigid.step(&motors);
+            assert_near((fast.pose().position - rigid.pose().position).length(), 0.0, 5e-5);
+        }
+    }
+}
+
+#[test]
+fn weak_wheels_accelerate_a_rigid_robot_as_newton_says() {
+    let mut robot = khepera(0.5, 0.5, 0.0);
+    (robot.body.mass, robot.body.wheel_force) = (0.5.into(), 0.025.into());
+    let [_, mut rigid] = both(&World::new(1.0, 1.0), &robot);
+    for step in 1..=15_u8 {
+        rigid.step(&FORWARD);
+        let unlimited = 2.0 * 0.025 / 0.5 * 0.1 * f32::from(step);
+        assert_near(rigid.state(State::Speed), unlimited.min(0.1), 1e-5);
+    }
+}
