@@ -1,29 +1,5 @@
-//! The `er` command: arguments, progress and messages. The work is done by `er-lab`.
+//! The `er` binary.
 
-mod arguments;
-mod commands;
-mod failure;
-mod progress;
-mod wording;
-
-use std::io::Write;
-use std::process::ExitCode;
-
-use clap::Parser;
-
-use crate::arguments::Arguments;
-use crate::failure::Failure;
-
-fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let result = commands::carry_out(&arguments).and_then(|output| {
-        let text = if arguments.json { format!("{:#}", output.json) } else { output.text };
-        match writeln!(std::io::stdout(), "{text}") {
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                Err(Failure::other(error))
-            }
-            _ => Ok(()),
-        }
-    });
-    result.map_or_else(|failure| failure.report(arguments.json), |()| ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    er_cli::main()
 }

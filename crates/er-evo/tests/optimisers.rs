@@ -1,14 +1,15 @@
 //! Optimisers on problems with known answers.
 
 use er_evo::{
-    BitStrings, Crossover, Es, EsSettings, Ga, GaSettings, NoFiniteScore, Optimiser, Race, RealVectors,
-    Selection, Stages,
+    BitStrings, Crossover, Es, EsSettings, Ga, GaSettings, NoFiniteScore, Optimiser, Race,
+    RealVectors, Selection, Stages,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const REALS: RealVectors = RealVectors { genes: 8, range: 5.0, mutation: 0.2, sigma: 0.2 };
-const SELECTIONS: [Selection; 4] = [Selection::Truncation, Selection::Tournament, Selection::Roulette, Selection::Rank];
+const SELECTIONS: [Selection; 4] =
+    [Selection::Truncation, Selection::Tournament, Selection::Roulette, Selection::Rank];
 
 /// Zero where every gene is 2, and negative elsewhere.
 fn bowl(genes: &[f32]) -> f64 {
@@ -28,16 +29,24 @@ fn ga(seed: u64) -> Ga<RealVectors> {
 }
 
 fn es(start: f32) -> Es {
-    Es::new(vec![start; 8], EsSettings { sigma: 0.1, learning_rate: 0.05, decay: 0.0 }, 20, 1).unwrap()
+    Es::new(vec![start; 8], EsSettings { sigma: 0.1, learning_rate: 0.05, decay: 0.0 }, 20, 1)
+        .unwrap()
 }
 
 #[test]
 fn every_selection_solves_one_max_and_a_bowl() {
     for selection in SELECTIONS {
-        let settings = GaSettings { selection, crossover: Crossover::Uniform, crossover_rate: 0.7, ..GaSettings::default() };
+        let settings = GaSettings {
+            selection,
+            crossover: Crossover::Uniform,
+            crossover_rate: 0.7,
+            ..GaSettings::default()
+        };
         let strings = BitStrings { genes: 8, bits: 8, range: 1.0, mutation: 0.02 };
         let mut on_bits = Ga::new(strings, settings, 60, 1).unwrap();
-        evolve(&mut on_bits, 100, |genes| genes.iter().map(|gene| f64::from(gene.count_ones())).sum());
+        evolve(&mut on_bits, 100, |genes| {
+            genes.iter().map(|gene| f64::from(gene.count_ones())).sum()
+        });
         assert_eq!(on_bits.leader(), [255; 8], "{selection:?}");
 
         let mut on_reals = Ga::new(REALS, settings, 60, 1).unwrap();
@@ -64,13 +73,24 @@ fn the_best_twenty_make_five_copies_each() {
     let mut search = Ga::starting_from(founders, unchanging, settings, 100, 0).unwrap();
     evolve(&mut search, 1, |genes| f64::from(genes[0]));
     let children = search.ask();
-    assert!((80..100_u8).all(|parent| children.iter().filter(|child| child[0] == f32::from(parent)).count() == 5));
+    assert!(
+        (80..100_u8).all(|parent| children
+            .iter()
+            .filter(|child| child[0] == f32::from(parent))
+            .count()
+            == 5)
+    );
 }
 
 #[test]
 fn the_strategy_mirrors_its_samples_and_finds_the_bottom_of_a_bowl() {
     let mut search = es(-1.0);
-    assert!(search.ask().chunks(2).all(|pair| pair[0] != pair[1] && (pair[0][3] + pair[1][3] + 2.0).abs() < 1e-6));
+    assert!(
+        search
+            .ask()
+            .chunks(2)
+            .all(|pair| pair[0] != pair[1] && (pair[0][3] + pair[1][3] + 2.0).abs() < 1e-6)
+    );
     evolve(&mut search, 400, |genes| bowl(genes));
     assert!(bowl(&search.leader()) > -0.01);
 }
@@ -90,7 +110,9 @@ fn ties_leave_the_strategy_in_place_and_decay_shrinks_it() {
     let mut search = es(1.0);
     evolve(&mut search, 5, |_| -3.0);
     assert_eq!(search.leader(), [1.0; 8]);
-    let mut search = Es::new(vec![1.0], EsSettings { sigma: 1.0, learning_rate: 0.5, decay: 0.5 }, 2, 0).unwrap();
+    let mut search =
+        Es::new(vec![1.0], EsSettings { sigma: 1.0, learning_rate: 0.5, decay: 0.5 }, 2, 0)
+            .unwrap();
     evolve(&mut search, 2, |_| 0.0);
     assert_eq!(search.leader(), [0.5625]);
 }
@@ -111,7 +133,8 @@ fn a_generation_with_no_finite_score_is_refused() {
 fn a_restored_optimiser_goes_on_exactly_as_the_original() {
     fn check<O: Optimiser<Genome = Vec<f32>> + Serialize + DeserializeOwned>(mut search: O) {
         evolve(&mut search, 5, |genes| bowl(genes));
-        let mut restored: O = serde_json::from_str(&serde_json::to_string(&search).unwrap()).unwrap();
+        let mut restored: O =
+            serde_json::from_str(&serde_json::to_string(&search).unwrap()).unwrap();
         evolve(&mut search, 5, |genes| bowl(genes));
         evolve(&mut restored, 5, |genes| bowl(genes));
         assert_eq!(search.ask()[..], restored.ask()[..]);
@@ -124,7 +147,8 @@ fn a_restored_optimiser_goes_on_exactly_as_the_original() {
 #[test]
 fn racing_changes_no_population_and_ranks_them_on_validation() {
     let (mut race, mut alone) = (Race::new([es(-3.0), es(1.0), es(-1.0)], 2), es(1.0));
-    let validate = |leaders: &[Vec<f32>]| Ok::<_, ()>(leaders.iter().map(|genes| bowl(genes)).collect());
+    let validate =
+        |leaders: &[Vec<f32>]| Ok::<_, ()>(leaders.iter().map(|genes| bowl(genes)).collect());
     for generation in [10, 20] {
         evolve(&mut race, 10, |genes| bowl(genes));
         evolve(&mut alone, 10, |genes| bowl(genes));
@@ -137,7 +161,10 @@ fn racing_changes_no_population_and_ranks_them_on_validation() {
     race.validate(30, validate).unwrap();
     evolve(&mut race, 1, |genes| bowl(genes));
     race.validate(31, |_| Ok::<_, ()>(vec![f64::INFINITY, f64::NAN, -1e9])).unwrap();
-    assert_eq!(race.finalists().iter().map(|record| record.generation).collect::<Vec<_>>(), [20, 10]);
+    assert_eq!(
+        race.finalists().iter().map(|record| record.generation).collect::<Vec<_>>(),
+        [20, 10]
+    );
 }
 
 #[test]

@@ -14,11 +14,12 @@ const MOST_WEIGHTS: usize = 1_000_000;
 ///
 /// Weights are listed layer by layer and unit by unit: a unit's bias, then one weight for each
 /// unit of the layer before. [`Wiring`] says what each kind adds to that.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Architecture {
-    /// How many inputs it reads.
-    pub inputs: usize,
+    /// One factor for each input, by which the first layer sees it multiplied. A gain above 1
+    /// makes a search feel a weak signal as much as it feels a bias.
+    pub gains: Vec<f32>,
     /// The size of each hidden layer.
     pub hidden: Vec<usize>,
     /// How many outputs it gives, each from 0 to 1.
@@ -63,14 +64,20 @@ pub enum Feedback {
 }
 
 impl Architecture {
-    /// A network with no hidden layer.
+    /// A network with no hidden layer, and every gain 1.
     pub fn new(inputs: usize, outputs: usize, wiring: Wiring) -> Self {
-        Self { inputs, hidden: Vec::new(), outputs, wiring }
+        Self { gains: vec![1.0; inputs], hidden: Vec::new(), outputs, wiring }
+    }
+
+    /// How many inputs it reads.
+    pub fn inputs(&self) -> usize {
+        self.gains.len()
     }
 
     /// Refuses a shape that makes no sense or is too large.
     pub fn check(&self) -> Result<(), BadSetting> {
-        require_within("inputs", self.inputs, 0..=MOST_UNITS)?;
+        require_within("inputs", self.inputs(), 0..=MOST_UNITS)?;
+        self.gains.iter().try_for_each(|&gain| require_within("gains", gain, -1e6..=1e6))?;
         require_within("outputs", self.outputs, 1..=MOST_UNITS)?;
         let layers = self.hidden.len();
         require(layers <= MOST_LAYERS, "hidden", format!("may have at most {MOST_LAYERS} layers"))?;
@@ -88,7 +95,7 @@ impl Architecture {
             Wiring::Gated { gates } => {
                 let cause = format!("must name from 1 to {MOST_GATES} inputs");
                 require((1..=MOST_GATES).contains(&gates.len()), "gates", cause)?;
-                require(gates.iter().all(|&gate| gate < self.inputs), "gates", "no such input")?;
+                require(gates.iter().all(|&gate| gate < self.inputs()), "gates", "no such input")?;
             }
             Wiring::EmergentModular { modules } => {
                 require_within("modules", *modules, 1..=MOST_UNITS)?;
@@ -101,7 +108,7 @@ impl Architecture {
 
     /// How many weights the network has, biases included.
     pub fn weight_count(&self) -> usize {
-        let sources = once(self.inputs + self.context()).chain(self.hidden.iter().copied());
+        let sources = once(self.inputs() + self.context()).chain(self.hidden.iter().copied());
         let units = self.hidden.iter().copied().chain(once(self.last_layer()));
         let in_a_copy: usize = sources.zip(units).map(|(from, to)| (from + 1) * to).sum();
         in_a_copy * self.copies()

@@ -10,7 +10,7 @@ use crate::{Architecture, Feedback, Wiring};
 pub(crate) struct Cells<C> {
     architecture: Architecture,
     pub weights: Vec<C>,
-    /// What a recurrent network's first layer reads: the inputs, then the context.
+    /// What the first layer reads: the inputs times their gains, then the context.
     sources: Vec<C>,
     /// The hidden layers and the last layer, one after another.
     units: Vec<C>,
@@ -22,7 +22,7 @@ impl<C: Copy + Default> Cells<C> {
         let zeros = |length| vec![C::default(); length];
         Self {
             weights: zeros(architecture.weight_count()),
-            sources: zeros(architecture.inputs + architecture.context()),
+            sources: zeros(architecture.inputs() + architecture.context()),
             units: zeros(architecture.hidden.iter().sum::<usize>() + architecture.last_layer()),
             outputs: zeros(architecture.outputs),
             architecture,
@@ -31,23 +31,25 @@ impl<C: Copy + Default> Cells<C> {
 
     /// What the network remembers of the last step.
     pub fn context(&mut self) -> &mut [C] {
-        &mut self.sources[self.architecture.inputs..]
+        &mut self.sources[self.architecture.inputs()..]
     }
 
     #[inline(always)]
     pub fn step<R: Real<Cell = C>>(&mut self, token: R::Token, inputs: &[C]) -> &[C] {
         let Self { architecture, weights, sources, units, outputs } = self;
-        assert_eq!(inputs.len(), architecture.inputs, "wrong number of inputs for this network");
+        assert_eq!(inputs.len(), architecture.inputs(), "wrong number of inputs for this network");
         let hidden = &architecture.hidden[..];
         let last = units.len() - architecture.last_layer();
+        for ((input, &gain), source) in inputs.iter().zip(&architecture.gains).zip(&mut *sources) {
+            (R::read(token, input) * gain).write(source);
+        }
 
         match &architecture.wiring {
             Wiring::FeedForward => {
-                propagate::<R>(token, hidden, weights, inputs, units);
+                propagate::<R>(token, hidden, weights, sources, units);
                 squash::<R>(token, &units[last..], outputs);
             }
             Wiring::Recurrent(feedback) => {
-                copy::<R>(token, inputs, sources);
                 propagate::<R>(token, hidden, weights, sources, units);
                 squash::<R>(token, &units[last..], outputs);
                 let context = &mut sources[inputs.len()..];
@@ -66,7 +68,7 @@ impl<C: Copy + Default> Cells<C> {
                     chosen = R::select(open, chosen + (1 << bit) as f32, chosen);
                 }
                 for (number, weights) in weights.chunks(weights.len() >> gates.len()).enumerate() {
-                    propagate::<R>(token, hidden, weights, inputs, units);
+                    propagate::<R>(token, hidden, weights, sources, units);
                     let drives = chosen.equals(chosen.constant(number as f32));
                     for (sum, output) in units[last..].iter().zip(outputs.iter_mut()) {
                         let value = logistic(R::read(token, sum));
@@ -75,7 +77,7 @@ impl<C: Copy + Default> Cells<C> {
                 }
             }
             Wiring::EmergentModular { modules } => {
-                propagate::<R>(token, hidden, weights, inputs, units);
+                propagate::<R>(token, hidden, weights, sources, units);
                 let (pairs, _) = units[last..].as_chunks();
                 for (number, output) in outputs.iter_mut().enumerate() {
                     let rivals = &pairs[number * modules..][..*modules];

@@ -23,7 +23,11 @@ fn assorted() -> Vec<Architecture> {
         Wiring::Gated { gates: vec![4, 0] },
         Wiring::EmergentModular { modules: 3 },
     ];
-    let deep = wirings.map(|wiring| Architecture { hidden: vec![9, 2], ..Architecture::new(5, 3, wiring) });
+    let deep = wirings.map(|wiring| Architecture {
+        hidden: vec![9, 2],
+        gains: vec![3.0, 1.0, -0.5, 1.0, 0.1],
+        ..Architecture::new(5, 3, wiring)
+    });
     nolfi().into_iter().chain(deep).chain([Architecture::new(0, 1, Wiring::FeedForward)]).collect()
 }
 
@@ -33,25 +37,44 @@ fn random(count: usize, low: f32, high: f32, seed: Seed) -> Vec<f32> {
 }
 
 /// One step as the documentation of `Architecture` tells it.
-fn by_the_book(shape: &Architecture, weights: &[f32], inputs: &[f32], context: &mut Vec<f64>) -> Vec<f64> {
+fn by_the_book(
+    shape: &Architecture,
+    weights: &[f32],
+    inputs: &[f32],
+    context: &mut Vec<f64>,
+) -> Vec<f64> {
     let (last, fed_back, skipped) = match &shape.wiring {
         Wiring::FeedForward => (shape.outputs, 0, 0),
         Wiring::Recurrent(Feedback::Memory(units)) => (shape.outputs + units, *units, 0),
         Wiring::Recurrent(Feedback::Outputs) => (shape.outputs, shape.outputs, 0),
         Wiring::Recurrent(Feedback::Hidden) => (shape.outputs, shape.hidden[0], 0),
         Wiring::Gated { gates } => {
-            let copy = gates.iter().rev().fold(0, |copy, &gate| 2 * copy + usize::from(inputs[gate] > 0.5));
+            let copy = gates
+                .iter()
+                .rev()
+                .fold(0, |copy, &gate| 2 * copy + usize::from(inputs[gate] > 0.5));
             (shape.outputs, 0, copy * (weights.len() >> gates.len()))
         }
         Wiring::EmergentModular { modules } => (shape.outputs * modules * 2, 0, 0),
     };
     context.resize(fed_back, 0.0);
     let mut weights = weights[skipped..].iter().map(|&weight| f64::from(weight));
-    let mut layers = vec![inputs.iter().map(|&input| f64::from(input)).chain(context.clone()).collect::<Vec<_>>()];
+    let mut layers = vec![
+        inputs
+            .iter()
+            .zip(&shape.gains)
+            .map(|(input, gain)| f64::from(input * gain))
+            .chain(context.clone())
+            .collect::<Vec<_>>(),
+    ];
     for &size in shape.hidden.iter().chain([&last]) {
         let sources = layers.last().unwrap();
         let unit = |_| {
-            let sum: f64 = [&1.0].into_iter().chain(sources).map(|source| source * weights.next().unwrap()).sum();
+            let sum: f64 = [&1.0]
+                .into_iter()
+                .chain(sources)
+                .map(|source| source * weights.next().unwrap())
+                .sum();
             1.0 / (1.0 + libm::exp(-sum))
         };
         layers.push((0..size).map(unit).collect());
@@ -61,7 +84,8 @@ fn by_the_book(shape: &Architecture, weights: &[f32], inputs: &[f32], context: &
         Wiring::Recurrent(Feedback::Hidden) => context.clone_from(&layers[1]),
         Wiring::Recurrent(_) => *context = top[last - fed_back..].to_vec(),
         Wiring::EmergentModular { modules } => {
-            let winner = |rivals: &[f64]| rivals.chunks(2).max_by(|a, b| a[1].total_cmp(&b[1])).unwrap()[0];
+            let winner =
+                |rivals: &[f64]| rivals.chunks(2).max_by(|a, b| a[1].total_cmp(&b[1])).unwrap()[0];
             return top.chunks(2 * modules).map(winner).collect();
         }
         _ => {}
@@ -79,13 +103,15 @@ fn every_wiring_computes_what_its_documentation_says() {
     for shape in assorted() {
         for seed in (0..10).map(Seed) {
             let weights = random(shape.weight_count(), -2.0, 2.0, seed);
-            let (mut network, mut context) = (Network::new(shape.clone(), &weights).unwrap(), Vec::new());
+            let (mut network, mut context) =
+                (Network::new(shape.clone(), &weights).unwrap(), Vec::new());
             for step in 0..5 {
-                let inputs = random(shape.inputs, 0.0, 1.0, seed.child(step));
+                let inputs = random(shape.inputs(), 0.0, 1.0, seed.child(step));
                 let expected = by_the_book(&shape, &weights, &inputs, &mut context);
                 let outputs = network.step(&inputs);
                 assert_eq!(outputs.len(), expected.len());
-                let agree = outputs.iter().zip(&expected).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-4);
+                let agree =
+                    outputs.iter().zip(&expected).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-4);
                 assert!(agree, "{shape:?}: {outputs:?} against {expected:?}");
             }
         }
@@ -106,10 +132,12 @@ fn a_lane_gives_the_bits_of_one_network_even_after_a_reset() {
             together.reset(step);
             alone[step].reset();
             let lanes = |input| random(LANES, 0.0, 1.0, Seed(step as u64).child(input as u64));
-            let inputs: Vec<_> = (0..shape.inputs).map(|input| Lanes(lanes(input).try_into().unwrap())).collect();
+            let inputs: Vec<_> =
+                (0..shape.inputs()).map(|input| Lanes(lanes(input).try_into().unwrap())).collect();
             let outputs = together.act(&inputs);
             for (lane, network) in alone.iter_mut().enumerate() {
-                let of_lane = |all: &[Lanes]| all.iter().map(|lanes| lanes[lane]).collect::<Vec<_>>();
+                let of_lane =
+                    |all: &[Lanes]| all.iter().map(|lanes| lanes[lane]).collect::<Vec<_>>();
                 assert_eq!(network.step(&of_lane(&inputs)), of_lane(outputs), "{shape:?}");
             }
         }
@@ -121,6 +149,9 @@ fn impossible_shapes_are_refused_by_key() {
     let key = |shape: Architecture| shape.check().unwrap_err().key;
     assert_eq!(key(Architecture::new(2, 1, Wiring::Gated { gates: vec![2] })), "gates");
     assert_eq!(key(Architecture::new(2, 1, Wiring::Recurrent(Feedback::Hidden))), "feedback");
-    assert_eq!(key(Architecture::new(2, 1, Wiring::EmergentModular { modules: usize::MAX })), "modules");
+    assert_eq!(
+        key(Architecture::new(2, 1, Wiring::EmergentModular { modules: usize::MAX })),
+        "modules"
+    );
     assert_eq!(Network::new(nolfi()[0].clone(), &[0.0; 3]).unwrap_err().key, "weights");
 }

@@ -107,7 +107,11 @@ mod tests {
         let mut world = World::new(0.4, 0.3);
         let anywhere = [Length::between(0.0, 0.4), Length::between(0.0, 0.3)];
         world.walls.push(Wall { points: vec![anywhere; 3] });
-        world.objects.push(Object { count: 8.into(), radius: Length::between(0.005, 0.03), ..Object::default() });
+        world.objects.push(Object {
+            count: 8.into(),
+            radius: Length::between(0.005, 0.03),
+            ..Object::default()
+        });
         let setup = Setup::new(world, Model::Khepera.robot(), EngineKind::Fast);
         let range = setup.robot.ir.range.high;
 
@@ -115,12 +119,17 @@ mod tests {
         let fan = |number: u8| {
             let bearing = f32::from(number) * 0.8;
             let directions = [-0.5, 0.0, 0.5].map(|off| everywhere(direction(bearing + off)));
-            Fan { origin: everywhere(direction(bearing) * 0.0275), directions, range: Lanes::splat(range) }
+            Fan {
+                origin: everywhere(direction(bearing) * 0.0275),
+                directions,
+                range: Lanes::splat(range),
+            }
         };
         let fans: Vec<_> = (0..8).map(fan).collect();
 
         let [fast, rigid] = [EngineKind::Fast, EngineKind::Rigid].map(|kind| {
-            let (mut engine, mut scene, mut all) = (kind.build(&setup), Scene::default(), Vec::new());
+            let (mut engine, mut scene, mut all) =
+                (kind.build(&setup), Scene::default(), Vec::new());
             for round in 0..100 {
                 for lane in 0..LANES {
                     scene.draw(&setup, Seed(round).child(lane as u64)).unwrap();

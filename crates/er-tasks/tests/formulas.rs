@@ -10,7 +10,9 @@ use proptest::test_runner::RngSeed;
 /// lane must leave no trace.
 fn over(text: &str, xs: impl IntoIterator<Item = f32>) -> Result<f32, BadSetting> {
     let mut program = Program::default();
-    let mut find = |name: &str| if name == "x" { Ok(0) } else { Err(BadSetting::unknown("", "signal", name, ["x"])) };
+    let mut find = |name: &str| {
+        if name == "x" { Ok(0) } else { Err(BadSetting::unknown("", "signal", name, ["x"])) }
+    };
     let value = program.add(&text.parse()?, Timing::AtEnd, &mut find)?;
     let mut signals = [Lanes::splat(99.0)];
     program.evaluate(Timing::EveryStep, &signals);
@@ -40,6 +42,7 @@ fn operators_and_functions_mean_what_they_do_on_paper() {
         ("mean(x * x)", 7.0),
         ("lowest(x) * highest(x)", -8.0),
         ("ever(x < 0) + 2 * ever(x > 4)", 1.0),
+        ("sum(recent(x, 0.5))", 5.5),
         ("sum(x == highest(x))", 2.0),
         ("\n x\t+\r\n1 ", 5.0),
     ] {
@@ -78,7 +81,8 @@ fn mistakes_are_named() {
 
 /// The text of a formula, and its value when `x` is 1.5.
 fn arithmetic() -> impl Strategy<Value = (String, f32)> {
-    let leaf = prop_oneof![Just(("x".to_owned(), 1.5)), (0.0_f32..9.0).prop_map(|n| (n.to_string(), n))];
+    let leaf =
+        prop_oneof![Just(("x".to_owned(), 1.5)), (0.0_f32..9.0).prop_map(|n| (n.to_string(), n))];
     leaf.prop_recursive(5, 40, 2, |inner| {
         (inner.clone(), inner, 0..5).prop_map(|((left, a), (right, b), operator)| match operator {
             0 => (format!("({left} + {right})"), a + b),
@@ -104,7 +108,8 @@ proptest! {
         if let Err(bad) = over(&text, [1.0]) {
             prop_assert!(!bad.cause.is_empty());
         } else {
-            prop_assert!(format!("({text})").parse::<Formula>().is_ok());
+            let wrapped = format!("({text})").parse::<Formula>();
+            prop_assert!(wrapped.is_ok());
         }
     }
 }

@@ -68,9 +68,9 @@ impl Scenario {
         Ok(Self { base: Experiment::new(document)? })
     }
 
-    /// The name of the built-in scenario, or of the file without its ending.
+    /// Its `name`, or else that of its file without the ending.
     pub fn name(&self) -> &str {
-        &self.base.document.source.name
+        self.base.sections.name.as_ref().unwrap_or(&self.base.document.source.name)
     }
 
     /// Its `title`, which may be empty.
@@ -112,29 +112,35 @@ impl Scenario {
         Experiment::new(document)
     }
 
-    /// A file that gives this scenario, with its overrides, seed and version written in.
+    /// A file that gives this scenario, with its overrides, name, seed and version written in.
     pub fn to_toml(&self) -> String {
         let mut tables = Table::new();
         tables.insert("version".to_owned(), VERSION.into());
+        tables.insert("name".to_owned(), self.name().into());
         tables.insert("seed".to_owned(), (self.seed() as i64).into());
         tables.extend(self.base.document.tables.as_table().cloned().unwrap_or_default());
         tables.to_string()
     }
 }
 
-/// Drops each stage's changes that would undo the caller's changes to the keys `written`.
+/// Keeps each stage from undoing the caller's changes to the keys `written`.
 fn yield_stages_to(written: &[Key], tables: &mut Value) {
     let base = tables.clone();
-    let is_overruled = |change: &Override| {
-        let is_written = |key: &Key| written.iter().any(|theirs| key.starts_with(theirs));
-        change.apply(&mut base.clone()).is_ok_and(|keys| keys.iter().all(is_written))
+    let is_written = |key: &Key| written.iter().any(|theirs| key.starts_with(theirs));
+    let what_is_left = |change: &Override| match change.apply(&mut base.clone()) {
+        Ok(keys) if keys.iter().any(is_written) => keys
+            .into_iter()
+            .filter(|key| !is_written(key))
+            .map(|key| change.moved_to(key))
+            .collect(),
+        _ => vec![change.clone()],
     };
     for stage in tables.get_mut("stage").and_then(Value::as_array_mut).into_iter().flatten() {
         if let Some(Value::Table(set)) = stage.get_mut("set") {
-            let (dropped, kept): (Vec<_>, Vec<_>) =
-                Override::list(set).into_iter().partition(is_overruled);
-            if !dropped.is_empty() {
-                *set = Override::table(kept);
+            let changes = Override::list(set);
+            let left: Vec<_> = changes.iter().flat_map(what_is_left).collect();
+            if left != changes {
+                *set = Override::table(left);
             }
         }
     }

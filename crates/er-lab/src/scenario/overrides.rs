@@ -57,6 +57,11 @@ impl Override {
         table.iter().flat_map(inner).collect()
     }
 
+    /// The same value, for another key.
+    pub(super) fn moved_to(&self, key: Key) -> Self {
+        Self { key, value: self.value.clone() }
+    }
+
     pub(super) fn key(&self) -> &Key {
         &self.key
     }

@@ -27,6 +27,7 @@ struct Controller {
     kind: Kind,
     #[serde(default)]
     hidden: Vec<usize>,
+    gains: Option<Vec<f32>>,
     feedback: Option<FedBack>,
     memory: Option<usize>,
     gates: Option<Vec<String>>,
@@ -95,8 +96,11 @@ impl RobotSection {
 
     pub fn architecture(&self, sensors: &[Sensor]) -> Result<Architecture, BadSetting> {
         let build = || {
+            let gains = self.controller.gains.clone().unwrap_or_else(|| vec![1.0; sensors.len()]);
+            let cause = format!("needs one number for each of the {} inputs", sensors.len());
+            require(gains.len() == sensors.len(), "gains", cause)?;
             let architecture = Architecture {
-                inputs: sensors.len(),
+                gains,
                 hidden: self.controller.hidden.clone(),
                 outputs: self.robot().motors().len(),
                 wiring: self.controller.wiring(sensors)?,

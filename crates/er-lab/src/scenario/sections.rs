@@ -21,6 +21,7 @@ const MOST_GENES_AT_ONCE: usize = 250_000_000;
 pub(crate) struct Sections {
     #[serde(default, rename = "version")]
     _version: u32,
+    pub name: Option<String>,
     #[serde(default)]
     pub title: String,
     #[serde(default = "first_seed")]
@@ -158,6 +159,9 @@ impl Sections {
     /// Checks the sections that are this crate's own, for a controller of this many `genes`.
     pub fn check(&self, genes: usize) -> Result<(), BadSetting> {
         let Self { search, validation, finals, test, .. } = self;
+        let is_a_path =
+            self.name.as_ref().is_some_and(|name| name.contains(std::path::is_separator));
+        require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
         search.check(genes).map_err(|bad| bad.under("search"))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;
         check_trials("validation.trials", validation.trials, search.populations)?;

@@ -18,7 +18,8 @@ pub(super) trait Slot: Copy + Default {
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S>;
     fn read<S: Simd>(simd: S, from: &Self) -> Self::Loaded<S>;
     fn write<S: Simd>(&mut self, value: Self::Loaded<S>);
-    fn select<S: Simd>(mask: Mask<S>, yes: Self::Loaded<S>, no: Self::Loaded<S>) -> Self::Loaded<S>;
+    fn select<S: Simd>(mask: Mask<S>, yes: Self::Loaded<S>, no: Self::Loaded<S>)
+    -> Self::Loaded<S>;
 }
 
 impl Slot for Segment<Lanes> {
@@ -57,11 +58,19 @@ impl Slot for Segment<Lanes> {
     }
 
     #[inline(always)]
-    fn select<S: Simd>(mask: Mask<S>, yes: Segment<Wide<S>>, no: Segment<Wide<S>>) -> Segment<Wide<S>> {
+    fn select<S: Simd>(
+        mask: Mask<S>,
+        yes: Segment<Wide<S>>,
+        no: Segment<Wide<S>>,
+    ) -> Segment<Wide<S>> {
         Segment {
             start: Vec2::select(mask, yes.start, no.start),
             end: Vec2::select(mask, yes.end, no.end),
-            inverse_length_squared: Wide::select(mask, yes.inverse_length_squared, no.inverse_length_squared),
+            inverse_length_squared: Wide::select(
+                mask,
+                yes.inverse_length_squared,
+                no.inverse_length_squared,
+            ),
         }
     }
 }
@@ -101,7 +110,10 @@ impl Slot for Disc<Lanes> {
 
     #[inline(always)]
     fn select<S: Simd>(mask: Mask<S>, yes: Disc<Wide<S>>, no: Disc<Wide<S>>) -> Disc<Wide<S>> {
-        Disc { centre: Vec2::select(mask, yes.centre, no.centre), radius: Wide::select(mask, yes.radius, no.radius) }
+        Disc {
+            centre: Vec2::select(mask, yes.centre, no.centre),
+            radius: Wide::select(mask, yes.radius, no.radius),
+        }
     }
 }
 

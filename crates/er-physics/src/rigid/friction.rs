@@ -7,8 +7,6 @@ use super::{from_rapier, to_rapier};
 use crate::robot::Chassis;
 
 const GRAVITY: f32 = 9.81;
-/// The tyres' coefficient of friction across their rolling direction.
-const TYRE_GRIP: f32 = 1.0;
 
 /// The moment of inertia of a uniform disc.
 pub(super) fn inertia(mass: f32, radius: f32) -> f32 {
@@ -23,8 +21,8 @@ pub(super) struct Demand {
     pub spin: f32,
 }
 
-/// Applies, for `time`, the wheel forces that bring a robot nearest to `demand`, and the tyres'
-/// grip, which stops it from slipping sideways.
+/// Applies, for `time`, the wheel forces that bring a robot nearest to `demand`. Its tyres
+/// cancel any sideways slip.
 pub(super) fn roll(body: &mut RigidBody, chassis: &Chassis, demand: &Demand, time: f32) {
     let Chassis { mass, axle, .. } = *chassis;
     let inertia = inertia(mass, chassis.radius);
@@ -34,10 +32,9 @@ pub(super) fn roll(body: &mut RigidBody, chassis: &Chassis, demand: &Demand, tim
     let twist = inertia * (demand.spin - body.angvel()) / axle;
     let limit = chassis.wheel_force * time;
     let [left, right] = [push - twist, push + twist].map(|impulse| impulse.clamp(-limit, limit));
-    let grip = TYRE_GRIP * GRAVITY * time;
 
-    let change = Vec2::new((left + right) / mass, -velocity.y.clamp(-grip, grip));
-    body.set_linvel(to_rapier((velocity + change).turned(demand.ahead)), false);
+    let speed = velocity.x + (left + right) / mass;
+    body.set_linvel(to_rapier(demand.ahead * speed), false);
     body.set_angvel(body.angvel() + (right - left) * axle / 2.0 / inertia, false);
 }
 

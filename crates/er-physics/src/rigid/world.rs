@@ -2,9 +2,9 @@
 
 use er_lanes::Vec2;
 use rapier2d::prelude::{
-    Aabb, Collider, ColliderBuilder, ColliderHandle, Group, IntegrationParameters,
-    InteractionGroups, MassProperties, PhysicsWorld, QueryFilter, RigidBodyBuilder,
-    RigidBodyHandle, Rotation, Vector,
+    Aabb, BroadPhaseBvh, BvhOptimizationStrategy, Collider, ColliderBuilder, ColliderHandle, Group,
+    IntegrationParameters, InteractionGroups, MassProperties, PhysicsWorld, QueryFilter,
+    RigidBodyBuilder, RigidBodyHandle, Rotation, SpringCoefficients, Vector,
 };
 
 use super::friction::{self, Demand};
@@ -60,12 +60,20 @@ impl RigidWorld {
                 // Contacts are foreseen a whole stroke ahead, so nothing sinks into a wall.
                 normalized_prediction_distance: (1.1 * scale.longest_stroke / length_unit)
                     .max(0.05),
+                // Overlaps are undone no faster than the robot drives, so nothing is flung.
+                normalized_max_corrective_velocity: scale.longest_stroke
+                    / scale.stroke_time
+                    / length_unit,
+                normalized_max_linear_velocity: f32::MAX,
+                contact_recycling: false,
                 max_ccd_substeps: 0,
                 num_solver_iterations: 1,
                 // This pass brakes for contacts of the step after, which would read as touching.
                 num_internal_stabilization_iterations: 0,
                 ..IntegrationParameters::default()
             },
+            // A step of no length that tunes the tree leaves it empty until the next real step.
+            broad_phase: BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None),
             ..PhysicsWorld::default()
         };
         for wall in &scene.walls {
@@ -164,7 +172,11 @@ impl RigidWorld {
                 friction::drag(&mut bodies[body], cylinder.friction, time);
             }
         }
-        self.physics.integration_parameters.dt = time;
+        // Contacts are springs. Tuned to the step, they are as hard in a short one as in a long.
+        let spring = SpringCoefficients::new(6.0 / time, 10.0);
+        let parameters = &mut self.physics.integration_parameters;
+        parameters.dt = time;
+        (parameters.contact_softness, parameters.static_contact_softness) = (spring, spring);
         self.physics.step();
     }
 

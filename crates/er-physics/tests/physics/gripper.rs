@@ -33,7 +33,11 @@ fn both_engines_follow_the_fingers_geometry_wherever_the_can_is() {
             } else {
                 vec![]
             };
-            assert_eq!(pick_among(&[(ahead, left)]), [expected.clone(), expected], "at {ahead}, {left}");
+            assert_eq!(
+                pick_among(&[(ahead, left)]),
+                [expected.clone(), expected],
+                "at {ahead}, {left}"
+            );
         }
     }
 }
@@ -52,12 +56,18 @@ fn a_can_is_lifted_carried_and_put_over_the_wall() {
         assert_near(simulation.pose().position.x, 0.29, 2e-4);
         assert_eq!(simulation.sense().last(), Some(&1.0));
         assert!(simulation.objects().is_empty() && simulation.sense()[2] < 1e-9);
-        assert_eq!([Holding, Removed, Remaining].map(|state| simulation.state(state)), [1.0, 0.0, 1.0]);
+        assert_eq!(
+            [Holding, Removed, Remaining].map(|state| simulation.state(state)),
+            [1.0, 0.0, 1.0]
+        );
 
         (0..26).for_each(|_| simulation.step(&FORWARD));
         simulation.step(&RELEASE);
         assert_eq!(events(&simulation), [Released]);
-        assert_eq!([Holding, Removed, Remaining].map(|state| simulation.state(state)), [0.0, 1.0, 0.0]);
+        assert_eq!(
+            [Holding, Removed, Remaining].map(|state| simulation.state(state)),
+            [0.0, 1.0, 0.0]
+        );
         assert!(simulation.objects().is_empty());
     }
 }
@@ -92,7 +102,9 @@ fn ten_thousand_cycles_of_grip_ram_and_release_stay_bounded() {
     let cans = Object { count: 12.into(), ..Object::default() };
     let world = World { objects: vec![cans], ..World::new(0.35, 0.3) };
     for engine in ENGINES {
-        let mut simulation = Simulation::new(Setup::new(world.clone(), khepera(0.15, 0.15, 0.0), engine), 0).unwrap();
+        let mut simulation =
+            Simulation::new(Setup::new(world.clone(), khepera(0.15, 0.15, 0.0), engine), 0)
+                .unwrap();
         let (mut stream, mut grasps) = (Seed(2).stream(), 0.0);
         for cycle in 0..10_000 {
             if cycle % 200 == 0 {
@@ -105,9 +117,15 @@ fn ten_thousand_cycles_of_grip_ram_and_release_stay_bounded() {
             }
             let (at, cans) = (simulation.pose().position, simulation.objects());
             let margin = RADIUS - 0.002;
-            assert!(at.x > margin && at.x < 0.35 - margin && at.y > margin && at.y < 0.3 - margin, "{engine}: {at:?}");
+            assert!(
+                at.x > margin && at.x < 0.35 - margin && at.y > margin && at.y < 0.3 - margin,
+                "{engine}: {at:?}"
+            );
             let is_inside = |x: f32, y: f32| (0.0..=0.35).contains(&x) && (0.0..=0.3).contains(&y);
-            assert!(cans.iter().all(|can| is_inside(can.centre.x, can.centre.y)), "{engine} {cycle}: {cans:?}");
+            assert!(
+                cans.iter().all(|can| is_inside(can.centre.x, can.centre.y)),
+                "{engine} {cycle}: {cans:?}"
+            );
             assert_eq!(cans.len() as f32 + simulation.state(Removed), 12.0);
         }
         assert!(grasps > 100.0, "{engine} grasped only {grasps} times");

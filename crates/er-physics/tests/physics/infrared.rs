@@ -34,7 +34,8 @@ fn sweep(simulation: &mut Simulation, x: f32) -> (f32, f32) {
 fn the_cone_fits_the_hardware_and_a_wall_is_wider_than_a_can() {
     for mut simulation in both(&arena(&[(0.3, 0.175)]), &khepera(0.1, 0.175, 0.0)) {
         for (gap, peaks, arcs) in HARDWARE {
-            let faces = [0.6, 0.3 - CAN].map(|face| sweep(&mut simulation, face - gap / 1000.0 - RADIUS));
+            let faces =
+                [0.6, 0.3 - CAN].map(|face| sweep(&mut simulation, face - gap / 1000.0 - RADIUS));
             for (thing, (peak, arc)) in faces.into_iter().enumerate() {
                 assert_near(peak, peaks[thing], 0.10);
                 assert_near(arc, arcs[thing], 12.0);
@@ -46,8 +47,12 @@ fn the_cone_fits_the_hardware_and_a_wall_is_wider_than_a_can() {
 
 #[test]
 fn sensors_are_numbered_clockwise_from_the_left() {
-    for (sensor, bearing) in [73.0_f32, 44.0, 12.0, -12.0, -44.0, -73.0, -168.0, 168.0].into_iter().enumerate() {
-        for mut simulation in both(&arena(&[(0.357, 0.175)]), &khepera(0.3, 0.175, -bearing.to_radians())) {
+    for (sensor, bearing) in
+        [73.0_f32, 44.0, 12.0, -12.0, -44.0, -73.0, -168.0, 168.0].into_iter().enumerate()
+    {
+        for mut simulation in
+            both(&arena(&[(0.357, 0.175)]), &khepera(0.3, 0.175, -bearing.to_radians()))
+        {
             let readings = simulation.sense();
             assert_eq!((0..8).max_by(|&a, &b| readings[a].total_cmp(&readings[b])), Some(sensor));
         }
@@ -59,7 +64,10 @@ fn readings_are_right_at_once_after_a_reset_and_a_teleport() {
     for mut simulation in both(&arena(&[]), &khepera(0.6 - RADIUS - 0.005, 0.2, 0.0)) {
         assert_eq!(simulation.sense()[2], 1.0);
         simulation.teleport(Pose::new(0.3, 0.2, 0.0));
-        assert!(simulation.sense().iter().all(|&reading| reading < 1e-9), "it saw itself, or its past");
+        assert!(
+            simulation.sense().iter().all(|&reading| reading < 1e-9),
+            "it saw itself, or its past"
+        );
         simulation.reset(5).unwrap();
         assert_eq!(simulation.sense()[2], 1.0);
     }
@@ -82,7 +90,8 @@ fn nothing_shows_through_a_wall_or_its_corner() {
     let walls = vec![wall(&[(0.2, 0.1), (0.3, 0.175), (0.2, 0.25)])];
     let cans = [(0.315, 0.175), (0.295, 0.197), (0.295, 0.153)];
     let robot = khepera(0.1, 0.175, 0.0);
-    let [with, without] = [&cans[..], &[]].map(|cans| both(&World { walls: walls.clone(), ..arena(cans) }, &robot));
+    let [with, without] =
+        [&cans[..], &[]].map(|cans| both(&World { walls: walls.clone(), ..arena(cans) }, &robot));
     for (mut with, mut without) in with.into_iter().zip(without) {
         let mut stream = Seed(1).stream();
         // The first pose aims a ray exactly at the corner.
@@ -90,7 +99,10 @@ fn nothing_shows_through_a_wall_or_its_corner() {
         for (x, heading) in [(0.25, -12_f32.to_radians())].into_iter().chain(poses) {
             with.teleport(Pose::new(x, 0.175, heading));
             without.teleport(Pose::new(x, 0.175, heading));
-            with.sense().into_iter().zip(without.sense()).for_each(|(a, b)| assert_near(a, b, 1e-5));
+            with.sense()
+                .into_iter()
+                .zip(without.sense())
+                .for_each(|(a, b)| assert_near(a, b, 1e-5));
         }
     }
 }
@@ -107,5 +119,9 @@ fn noise_has_the_stated_deviation_and_is_the_same_on_both_engines() {
         (0..2000).flat_map(sample).collect::<Vec<_>>()
     });
     assert_eq!(fast, rigid);
-    assert_near((fast.iter().map(|error| error * error).sum::<f32>() / 16_000.0).sqrt(), 0.03, 0.0005);
+    assert_near(
+        (fast.iter().map(|error| error * error).sum::<f32>() / 16_000.0).sqrt(),
+        0.03,
+        0.0005,
+    );
 }

@@ -10,24 +10,33 @@ fn a_lane_gives_the_bits_of_a_simulation_on_its_own() {
     let mut world = World::new(0.3, 0.25);
     world.arena.width = Length::between(0.25, 0.4);
     world.walls.push(wall(&[(0.0, 0.1), (0.1, 0.12), (0.05, 0.25)]));
-    world.objects.push(Object { count: 6.into(), radius: Length::between(0.008, 0.013), ..Object::default() });
+    world.objects.push(Object {
+        count: 6.into(),
+        radius: Length::between(0.008, 0.013),
+        ..Object::default()
+    });
     let mut robot = Model::Khepera.robot();
     (robot.gripper, robot.body.radius) = (true, Length::between(0.02, 0.03));
-    (robot.body.wheel_gain, robot.ir.range) = (Ratio::between(0.8, 1.2), Length::between(0.03, 0.05));
+    (robot.body.wheel_gain, robot.ir.range) =
+        (Ratio::between(0.8, 1.2), Length::between(0.03, 0.05));
 
     let policy = |ir: &dyn Fn(usize) -> f32| [0.9 + ir(0), 0.8 + ir(4) - ir(1), ir(2) + 0.3, ir(3)];
     for engine in ENGINES {
         let setup = Setup::new(world.clone(), robot.clone(), engine);
         let mut together = Simulations::new(setup.clone()).unwrap();
         (0..LANES).for_each(|lane| together.reset(lane, Seed(lane as u64)).unwrap());
-        let mut alone: Vec<_> = (0..LANES as u64).map(|seed| Simulation::new(setup.clone(), seed).unwrap()).collect();
+        let mut alone: Vec<_> =
+            (0..LANES as u64).map(|seed| Simulation::new(setup.clone(), seed).unwrap()).collect();
 
         for step in 0..400 {
             let readings = together.sense(LaneSet::ALL);
             let mut motors = [Lanes::ZERO; 4];
             for (lane, simulation) in alone.iter_mut().enumerate() {
                 let own = simulation.sense();
-                assert!(own.iter().zip(readings).all(|(own, lanes)| *own == lanes[lane]), "{engine}, step {step}");
+                assert!(
+                    own.iter().zip(readings).all(|(own, lanes)| *own == lanes[lane]),
+                    "{engine}, step {step}"
+                );
                 let command = policy(&|sensor| own[sensor]);
                 simulation.step(&command);
                 motors.iter_mut().zip(command).for_each(|(motor, value)| motor[lane] = value);

@@ -23,18 +23,27 @@ fn things_go_anywhere_that_keeps_their_gaps() {
             let at = can.centre;
             to_wall = to_wall.min(at.x.min(0.6 - at.x).min(at.y).min(0.35 - at.y) - CAN);
             to_other = to_other.min((at - simulation.pose().position).length() - CAN - RADIUS);
-            to_other = cans[..index].iter().map(|other| (at - other.centre).length() - 2.0 * CAN).fold(to_other, f32::min);
+            to_other = cans[..index]
+                .iter()
+                .map(|other| (at - other.centre).length() - 2.0 * CAN)
+                .fold(to_other, f32::min);
         }
     }
     assert!((0.059_99..0.0605).contains(&to_wall), "{to_wall}");
     assert!((0.009_99..0.0105).contains(&to_other), "{to_other}");
-    assert!(counts[..2] == [0, 0] && counts[2..].iter().all(|count| (650..850).contains(count)), "{counts:?}");
+    assert!(
+        counts[..2] == [0, 0] && counts[2..].iter().all(|count| (650..850).contains(count)),
+        "{counts:?}"
+    );
 }
 
 #[test]
 fn a_crowded_world_is_refused_with_the_cause() {
     let refusal = |setup| Simulation::new(setup, 0).err().unwrap().to_string();
-    assert!(refusal(scattered(900.into(), Place::default())).starts_with("world.object.0.place: the world is too crowded"));
+    assert!(
+        refusal(scattered(900.into(), Place::default()))
+            .starts_with("world.object.0.place: the world is too crowded")
+    );
     assert!(refusal(scattered(1.into(), Place::at(0.7, 0.1))).contains("outside the arena"));
     let too_wide = Place { clearance: 0.2.into(), ..Place::default() };
     assert!(refusal(scattered(1.into(), too_wide)).contains("too crowded"));
@@ -44,7 +53,11 @@ fn a_crowded_world_is_refused_with_the_cause() {
 fn an_extra_is_stood_clear_of_the_robot_within_its_area() {
     let mut setup = scattered(0.into(), Place::default());
     setup.robot = khepera(0.3, 0.175, 0.0);
-    setup.extras.push(Extra { object: "can".to_owned(), ahead: Length::exactly(0.065), within: 0.06.into() });
+    setup.extras.push(Extra {
+        object: "can".to_owned(),
+        ahead: Length::exactly(0.065),
+        within: 0.06.into(),
+    });
     let mut simulations = Simulations::new(setup).unwrap();
     simulations.reset(3, Seed(0)).unwrap();
     assert_eq!(simulations.objects(3).count(), 0);

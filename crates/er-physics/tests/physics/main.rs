@@ -34,10 +34,14 @@ fn wall(points: &[(f32, f32)]) -> Wall {
 
 /// The same trial on each engine.
 fn both(world: &World, robot: &Robot) -> [Simulation; 2] {
-    ENGINES.map(|engine| Simulation::new(Setup::new(world.clone(), robot.clone(), engine), 0).unwrap())
+    ENGINES
+        .map(|engine| Simulation::new(Setup::new(world.clone(), robot.clone(), engine), 0).unwrap())
 }
 
 #[track_caller]
 fn assert_near(actual: f32, expected: f32, tolerance: f32) {
-    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+    assert!(
+        (actual - expected).abs() <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
+    );
 }

@@ -38,10 +38,16 @@ fn unequal_wheels_follow_the_exact_circle() {
 fn the_engines_paths_agree_in_free_space() {
     for seed in 0..30 {
         let mut stream = Seed(seed).stream();
-        let [mut fast, mut rigid] = both(&World::new(3.0, 3.0), &khepera(1.5, 1.5, seed as f32 / 5.0));
+        let [mut fast, mut rigid] =
+            both(&World::new(3.0, 3.0), &khepera(1.5, 1.5, seed as f32 / 5.0));
         for _ in 0..100 {
             // Beyond 0 and 1, so that full reversals of a wheel are common.
-            let motors = [stream.between(-0.5, 2.0), stream.between(-0.5, 2.0), stream.between(0.0, 0.8), 0.0];
+            let motors = [
+                stream.between(-0.5, 2.0),
+                stream.between(-0.5, 2.0),
+                stream.between(0.0, 0.8),
+                0.0,
+            ];
             fast.step(&motors);
             rigid.step(&motors);
             assert_near((fast.pose().position - rigid.pose().position).length(), 0.0, 5e-5);

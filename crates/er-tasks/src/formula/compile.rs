@@ -17,6 +17,7 @@ const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("lowest", 1, 1),
     ("highest", 1, 1),
     ("ever", 1, 1),
+    ("recent", 2, 2),
 ];
 
 type Signals<'a> = dyn FnMut(&str) -> Result<usize, BadSetting> + 'a;
@@ -67,7 +68,7 @@ impl Program {
         signals: &mut Signals,
     ) -> Result<Value, BadSetting> {
         check_call(name, arguments.len())?;
-        let gathers = ["sum", "mean", "lowest", "highest", "ever"].contains(&name);
+        let gathers = ["sum", "mean", "lowest", "highest", "ever", "recent"].contains(&name);
         let inner_timing = if gathers { Timing::EveryStep } else { timing };
         let values = arguments.iter().map(|argument| self.compile(argument, inner_timing, signals));
         let values = values.collect::<Result<Vec<_>, _>>()?;
@@ -85,6 +86,7 @@ impl Program {
             "lowest" => self.gather(Binary::Min, f32::INFINITY, first),
             "highest" => self.gather(Binary::Max, f32::NEG_INFINITY, first),
             "ever" => self.gather(Binary::Or, 0.0, first),
+            "recent" => self.fading_peak(first, values[1]),
             "sum" => self.sum(first),
             _ => {
                 let (sum, steps) = (self.sum(first), self.steps());
@@ -110,6 +112,7 @@ fn check_call(name: &str, arguments: usize) -> Result<(), BadSetting> {
         "min" | "max" => {
             format!("`{name}` compares two or more values; over a trial, use `lowest` or `highest`")
         }
+        "recent" => "`recent` takes a value, and the share of it that is kept each step".to_owned(),
         "if" => "`if` takes a condition and two values".to_owned(),
         _ => format!("`{name}` takes one value, not {arguments}"),
     };

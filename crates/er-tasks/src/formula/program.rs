@@ -132,6 +132,13 @@ impl Program {
         self.every_step(Operation::Binary(operator, term, so_far), so_far)
     }
 
+    /// The greater of `term` and the share `kept` of this value a step before. It starts at zero.
+    pub(super) fn fading_peak(&mut self, term: Value, kept: Value) -> Value {
+        let peak = self.gatherer(0.0);
+        self.every_step(Operation::Binary(Binary::Multiply, peak, kept), peak);
+        self.every_step(Operation::Binary(Binary::Max, term, peak), peak)
+    }
+
     pub(super) fn sum(&mut self, term: Value) -> Value {
         let (sum, lost) = (self.gatherer(0.0), self.gatherer(0.0).index);
         self.every_step(Operation::Accumulate { term, lost }, sum)

@@ -1,0 +1,47 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  crate:
+    name: ${{ matrix.crate }} on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        # macOS runs on Arm, so it holds NEON to the committed digests.
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        crate:
+          - er-genome
+          - er-lanes
+          - er-evo
+          - er-neuro
+          - er-physics
+          - er-tasks
+          - er-scenarios
+          - er-lab
+          - er-cli
+          - er-tests
+          - er-benches
+          - xtask
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+        with:
+          components: clippy, rustfmt
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.crate }}
+      - run: cargo xtask test --package ${{ matrix.crate }}
+
+  workflows:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: docker://rhysd/actionlint:1.7.7

@@ -1,0 +1,5 @@
+//! The `er` binary, for the tests to run.
+
+fn main() -> std::process::ExitCode {
+    er_cli::main()
+}

@@ -1,0 +1,137 @@
+//! `er` as its users meet it: through the command line, scenario files and `er-lab`.
+
+mod bad_input;
+mod commands;
+mod docs;
+mod overrides;
+mod repeatability;
+mod results;
+mod selection;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A whole experiment that runs in a few hundredths of a second.
+const TINY: &str = r#"title = "Tiny"
+
+[world]
+arena = { width = "400 mm", height = "300 mm" }
+
+[[world.object]]
+name = "can"
+count = 3
+
+[[robot]]
+model = "khepera"
+inputs = ["ir.front"]
+controller = { kind = "recurrent" }
+
+[trial]
+steps = 40
+stop = "crashed"
+fitness = "sum(speed)"
+success = "not crashed"
+
+[search]
+generations = 4
+population = 10
+trials = 3
+
+[validation]
+trials = 5
+every = 2
+
+[finals]
+trials = 5
+
+[test]
+trials = 20
+"#;
+
+/// An empty folder to run `er` in, but for [`TINY`] as `tiny.toml`.
+struct Desk(TempDir);
+
+struct Reply {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        desk.write("tiny.toml", TINY);
+        desk
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
+    }
+
+    /// One column of a run's `progress.csv`.
+    fn column(&self, folder: &str, name: &str) -> Vec<String> {
+        let mut table =
+            csv::Reader::from_path(self.0.path().join(folder).join("progress.csv")).unwrap();
+        let column = table.headers().unwrap().iter().position(|header| header == name).unwrap();
+        table.records().map(|row| row.unwrap()[column].to_owned()).collect()
+    }
+
+    /// Runs `er` with the words of `line`, and a `--set` for each of `changes`.
+    fn er(&self, line: &str, changes: &[&str]) -> Reply {
+        self.er_on("", line, changes)
+    }
+
+    fn er_on(&self, simd: &str, line: &str, changes: &[&str]) -> Reply {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_er-under-test"));
+        command
+            .args(line.split_whitespace())
+            .args(changes.iter().flat_map(|change| ["--set", change]));
+        let output = command
+            .current_dir(&self.0)
+            .env("ER_SIMD", simd)
+            .env("NO_COLOR", "1")
+            .output()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Reply { status: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str, changes: &[&str]) -> Value {
+        serde_json::from_str(&self.er(&format!("{line} --json"), changes).done().stdout).unwrap()
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    fn done(self) -> Self {
+        self.ends(0, &[])
+    }
+
+    /// Checks the exit status, and that stderr has each of `phrases`.
+    #[track_caller]
+    fn ends(self, status: i32, phrases: &[&str]) -> Self {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        for phrase in phrases {
+            assert!(self.stderr.contains(phrase), "no `{phrase}` in:\n{}", self.stderr);
+        }
+        self
+    }
+}
+
+#[track_caller]
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}

@@ -1,0 +1,42 @@
+use crate::Desk;
+
+#[test]
+fn genomes_with_no_finite_score_are_counted_and_the_run_goes_on() {
+    let desk = Desk::new();
+    let changes = ["trial.fitness=sqrt(wheel.left)", "search={ population = 40, generations = 6 }"];
+    desk.er("run tiny.toml --out out", &changes).ends(0, &["had no finite fitness"]);
+    let counts: Vec<u32> =
+        desk.column("out", "non_finite").iter().map(|count| count.parse().unwrap()).collect();
+    assert!(counts[0] > 10 && counts[5] < counts[0] / 2, "{counts:?}");
+}
+
+#[test]
+fn a_generation_with_no_finite_score_stops_the_run_and_says_why() {
+    let phrases = ["no genome of generation 1 had a finite fitness", "division by zero"];
+    Desk::new().er("run tiny.toml", &["trial.fitness=1 / 0"]).ends(1, &phrases);
+}
+
+#[test]
+fn a_long_tie_is_reported() {
+    let desk = Desk::new();
+    desk.er("run tiny.toml --out tied", &["trial.fitness=-2", "search.generations=25"])
+        .ends(0, &["has tied for 20"]);
+    assert!(
+        !desk
+            .er("run tiny.toml --out varied", &["search.generations=25"])
+            .done()
+            .stderr
+            .contains("tied")
+    );
+}
+
+#[test]
+fn a_stage_ends_when_its_goal_is_met() {
+    let desk = Desk::new();
+    let stages = "stage=[{ until = 'generation >= 3' }, { until = 'validation > 0' }, { until = 'best < mean' }]";
+    desk.er("run tiny.toml --out out", &[stages]).done();
+    assert_eq!(desk.column("out", "stage").concat(), "000112222");
+    let validated: Vec<_> =
+        desk.column("out", "validation").iter().map(|score| !score.is_empty()).collect();
+    assert_eq!(validated, [false, true, true, false, true, false, true, false, true]);
+}

@@ -1,0 +1,87 @@
+//! The project's chores, as `cargo xtask NAME`.
+
+#![expect(clippy::print_stdout, reason = "a command-line tool")]
+
+mod peers;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use xshell::{Shell, cmd};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Build in release mode, then `er run NAME ARGS`
+    #[command(disable_help_flag = true)]
+    Run {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run rustfmt, clippy, the tests, the doc tests and rustdoc
+    Test {
+        /// Check only this package
+        #[arg(short, long)]
+        package: Option<String>,
+    },
+    /// Time physics, sensors and controllers with criterion
+    Bench {
+        /// Passed to criterion, such as a filter on the benchmarks' names
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Time the reference workload beside Enki, and print the ratios
+    Peers,
+}
+
+fn main() -> Result<ExitCode> {
+    let chore = Chore::parse();
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    match chore {
+        Chore::Run { arguments } => {
+            // Not through the shell: `er` keeps the caller's folder, terminal and exit status.
+            let status = Command::new(build_er(&shell)?).arg("run").args(arguments).status()?;
+            return Ok(ExitCode::from(status.code().map_or(1, |code| code as u8)));
+        }
+        Chore::Test { package } => test(&shell, package)?,
+        Chore::Bench { arguments } => {
+            cmd!(shell, "cargo bench --locked --package er-benches -- {arguments...}").run()?;
+        }
+        Chore::Peers => peers::compare(&shell, &build_er(&shell)?)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn test(shell: &Shell, package: Option<String>) -> Result<()> {
+    let scope = &package.map_or("--workspace".to_owned(), |name| format!("--package={name}"));
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --locked {scope} --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo test --locked {scope}").run()?;
+    cmd!(shell, "cargo doc --locked {scope} --no-deps")
+        .env("RUSTDOCFLAGS", "--deny warnings")
+        .run()?;
+    Ok(())
+}
+
+/// Builds the release binary, and returns its path.
+fn build_er(shell: &Shell) -> Result<PathBuf> {
+    let build = cmd!(
+        shell,
+        "cargo build --locked --release --package er-cli --message-format=json-render-diagnostics"
+    );
+    // Through `Command`, so that cargo's progress shows while its messages are captured.
+    let output = Command::from(build).stderr(std::process::Stdio::inherit()).output()?;
+    anyhow::ensure!(output.status.success(), "er did not build");
+    let executable = |line: &str| {
+        Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
+    };
+    String::from_utf8(output.stdout)?
+        .lines()
+        .rev()
+        .find_map(executable)
+        .context("cargo named no executable")
+}
