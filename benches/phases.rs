@@ -97,7 +97,7 @@ fn controllers(criterion: &mut Criterion) {
         ),
     ] {
         let mut networks = random_networks(&architecture, Seed(0));
-        let inputs = vec![Lanes::splat(0.3); architecture.inputs];
+        let inputs = vec![Lanes::splat(0.3); architecture.inputs()];
         group.bench_function(name, |bencher| {
             bencher.iter(|| networks.act(black_box(&inputs))[0][0])
         });

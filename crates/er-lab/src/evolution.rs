@@ -1,8 +1,8 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
-use er_evo::{Optimiser, Race, Record, Stages, Tally};
+use er_evo::{Optimiser, Race, Stages, Tally};
 
-use crate::method::{Method, Progress};
+use crate::method::{Finalist, Method, Progress};
 use crate::population::Population;
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Plan, Stage};
@@ -152,7 +152,7 @@ impl Method for Evolution<'_> {
         }))
     }
 
-    fn finalists(&self) -> &[Record<Vec<f32>>] {
+    fn finalists(&self) -> &[Finalist] {
         self.heat.race.finalists()
     }
 }

@@ -5,12 +5,15 @@ use serde::Serialize;
 
 use crate::Error;
 
+/// A candidate for champion.
+pub(crate) type Finalist = Record<Vec<f32>>;
+
 /// A way to get a controller, one unit of work at a time.
 pub(crate) trait Method {
     /// Does a unit of work, or returns `None` if there is no more.
     fn advance(&mut self) -> Result<Option<Progress>, Error>;
     /// The candidates for champion, the most promising first.
-    fn finalists(&self) -> &[Record<Vec<f32>>];
+    fn finalists(&self) -> &[Finalist];
 }
 
 /// How a generation went: a row of `progress.csv`.

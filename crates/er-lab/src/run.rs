@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use cpu_time::ProcessTime;
-use er_evo::{Record, best_first};
+use er_evo::best_first;
 use er_physics::EngineKind;
 use serde::Serialize;
 
 use crate::evolution::Evolution;
-use crate::method::Method;
+use crate::method::{Finalist, Method};
 use crate::seeds::{Purpose, seeds};
 use crate::{Champion, Error, Experiment, Override, Plan, Progress, RunFolder, Score};
 
@@ -90,8 +90,8 @@ pub fn retest(folder: &RunFolder, overrides: &[Override]) -> Result<Summary, Err
 /// and the control steps that finding it took.
 fn hold_finals<'a>(
     plan: &Plan,
-    finalists: &'a [Record<Vec<f32>>],
-) -> Result<(Option<&'a Record<Vec<f32>>>, u64), Error> {
+    finalists: &'a [Finalist],
+) -> Result<(Option<&'a Finalist>, u64), Error> {
     if finalists.len() < 2 {
         return Ok((finalists.first(), 0));
     }
