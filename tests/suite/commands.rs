@@ -62,12 +62,9 @@ fn test_takes_another_engine_trials_seed_and_changes() {
     assert_ne!(desk.json("test out --seed 2", &[])["test"], run["test"]);
     let changed = desk.json(
         "test out --trials 7",
-        &["trial.steps=2", "trial.stop=false", "trial.measures.last=step"],
+        &["trial.steps=2", "trial.stop=false", "trial.terms.last=step"],
     );
-    assert_eq!(
-        (&changed["steps"], &changed["test"]["measures"]["last"]),
-        (&14.into(), &2.0.into())
-    );
+    assert_eq!((&changed["steps"], &changed["test"]["terms"]["last"]), (&14.into(), &2.0.into()));
     assert_eq!(desk.read("out/summary.json"), saved);
 }
 

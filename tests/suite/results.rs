@@ -97,8 +97,8 @@ fn a_rule_stands_an_object_before_the_robot() {
         "world={ arena = { width = 5, height = 5 }, object.count = 0 }",
         "robot={ place.clearance = 1, ir.noise = 0 }",
         "rule=[{ when = 'step == 2', place = { object = 'can', ahead = '45 mm' } }]",
-        "trial={ steps = 3, measures = { before = 'ever(step < 3 and ir.2 > 0.01)', after = 'ir.2' } }",
+        "trial={ steps = 3, terms = { before = 'ever(step < 3 and ir.2 > 0.01)', after = 'ir.2' } }",
     ];
-    let measures = &desk.json("test out", &changes)["test"]["measures"];
-    assert_eq!((number(&measures["before"]), number(&measures["after"])), (0.0, 1.0));
+    let terms = &desk.json("test out", &changes)["test"]["terms"];
+    assert_eq!((number(&terms["before"]), number(&terms["after"])), (0.0, 1.0));
 }

@@ -32,11 +32,10 @@ pub fn run(summary: &Summary, folder: &Path) -> String {
 
 pub fn test(summary: &Summary) -> String {
     let mut lines = vec![achievement(&summary.test, summary.defines_success)];
-    let measures =
-        summary.test.measures.iter().map(|(name, mean)| format!("{name} {}", figure(*mean)));
-    let measures: Vec<_> = measures.collect();
-    if !measures.is_empty() {
-        lines.push(format!("  Per trial: {}.", measures.join(", ")));
+    let terms = summary.test.terms.iter().map(|(name, mean)| format!("{name} {}", figure(*mean)));
+    let terms: Vec<_> = terms.collect();
+    if !terms.is_empty() {
+        lines.push(format!("  Per trial: {}.", terms.join(", ")));
     }
     lines.extend(
         summary.other_engine.iter().map(|score| achievement(score, summary.defines_success)),

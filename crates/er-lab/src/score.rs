@@ -22,8 +22,8 @@ pub struct Score {
     pub success: f64,
     /// Their control steps, in all.
     pub steps: u64,
-    /// The mean of each of the scenario's measures.
-    pub measures: BTreeMap<String, f64>,
+    /// The mean of each of the scenario's terms.
+    pub terms: BTreeMap<String, f64>,
 }
 
 impl Score {
@@ -35,15 +35,15 @@ impl Score {
         seeds: &[Seed],
     ) -> Result<Vec<Self>, Error> {
         let score = |trials: &[Outcome]| {
-            let names = experiment.sections.trial.measures.keys().cloned().enumerate();
+            let names = experiment.sections.trial.terms.keys().cloned().enumerate();
             Self {
                 engine,
                 trials: trials.len(),
                 fitness: mean(trials, |trial| trial.fitness),
                 success: mean(trials, |trial| trial.success.into()),
                 steps: trials.iter().map(|trial| u64::from(trial.steps)).sum(),
-                measures: names
-                    .map(|(at, name)| (name, mean(trials, |trial| trial.measures[at])))
+                terms: names
+                    .map(|(at, name)| (name, mean(trials, |trial| trial.terms[at])))
                     .collect(),
             }
         };

@@ -56,7 +56,7 @@ pub struct Outcome {
     /// How many control steps the trial took.
     pub steps: u32,
     /// Further figures that the task defines.
-    pub measures: Vec<f32>,
+    pub terms: Vec<f32>,
 }
 
 /// Runs every job, and hands each outcome to `finished` with the job's id.

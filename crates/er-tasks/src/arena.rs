@@ -1,6 +1,6 @@
 //! The task of a wheeled robot in an arena.
 
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LaneSet, Lanes, Outcome, Real, Seed, SetupError, Simd, Task, dispatch};
 use er_physics::amount::Count;
 use er_physics::{Setup, Signal, Simulations, State};
@@ -10,7 +10,8 @@ use crate::{Rule, Trial};
 
 /// The step counter is an `f32`, and so exact to 2^24.
 const MOST_STEPS: u32 = 10_000_000;
-const MOST_RULES: usize = 100;
+/// Of rules, and of terms.
+const MOST_FORMULAS: usize = 100;
 
 /// A simulation with formulas for its fitness, its end and its rules.
 pub struct ArenaTask {
@@ -25,7 +26,7 @@ pub struct ArenaTask {
     triggers: Vec<Value>,
     fitness: Value,
     success: Option<Value>,
-    measures: Vec<Value>,
+    terms: Vec<Value>,
 }
 
 impl ArenaTask {
@@ -33,11 +34,12 @@ impl ArenaTask {
     /// taken from `trial` and `rules`.
     pub fn new(mut setup: Setup, trial: &Trial, rules: &[Rule]) -> Result<Self, BadSetting> {
         trial.steps.check("trial.steps", 1..=MOST_STEPS)?;
-        if rules.len() > MOST_RULES {
-            return Err(BadSetting::new(
-                "rule",
-                format!("there may be at most {MOST_RULES} rules"),
-            ));
+        for (key, count) in [("rule", rules.len()), ("trial.terms", trial.terms.len())] {
+            require(
+                count <= MOST_FORMULAS,
+                key,
+                format!("there may be at most {MOST_FORMULAS} of these"),
+            )?;
         }
         for (index, rule) in rules.iter().enumerate() {
             rule.place
@@ -49,24 +51,24 @@ impl ArenaTask {
         let inputs = setup.sensors.len();
 
         let mut program = Program::default();
-        let mut compile = |key: &str, formula: &Formula, timing| {
-            let value = program.add(formula, timing, &mut |name| find_signal(&mut setup, name));
-            value.map_err(|bad| bad.under(key))
+        let signals = &mut |name: &str| find_signal(&mut setup, name);
+        let define = |(name, formula): (&String, _)| {
+            program
+                .define(name, formula, signals)
+                .map_err(|bad| bad.under(format!("trial.terms.{name}")))
         };
-        let stop = trial.stop.as_ref().map(|stop| compile("trial.stop", stop, Timing::EveryStep));
-        let triggers = rules.iter().enumerate();
-        let triggers = triggers
-            .map(|(at, rule)| compile(&format!("rule.{at}.when"), &rule.when, Timing::EveryStep));
-        let triggers = triggers.collect::<Result<_, _>>()?;
-        let mut at_end =
-            |key: &str, formula| compile(&format!("trial.{key}"), formula, Timing::AtEnd);
-        let fitness = at_end("fitness", &trial.fitness)?;
-        let success = trial.success.as_ref().map(|success| at_end("success", success));
-        let measures = trial
-            .measures
-            .iter()
-            .map(|(name, formula)| at_end(&format!("measures.{name}"), formula));
-        let measures = measures.collect::<Result<_, _>>()?;
+        let terms = trial.terms.iter().map(define).collect::<Result<_, _>>()?;
+        let mut add = |key: &str, formula: &Formula, timing| {
+            program.add(formula, timing, signals).map_err(|bad| bad.under(key))
+        };
+        let stop = trial.stop.as_ref().map(|stop| add("trial.stop", stop, Timing::EveryStep));
+        let trigger = |(at, rule): (usize, &Rule)| {
+            add(&format!("rule.{at}.when"), &rule.when, Timing::EveryStep)
+        };
+        let triggers = rules.iter().enumerate().map(trigger).collect::<Result<_, _>>()?;
+        let fitness = add("trial.fitness", &trial.fitness, Timing::AtEnd)?;
+        let success =
+            trial.success.as_ref().map(|success| add("trial.success", success, Timing::AtEnd));
 
         let in_trial = |bad: BadSetting| if bad.key == "step" { bad.under("trial") } else { bad };
         Ok(Self {
@@ -79,7 +81,7 @@ impl ArenaTask {
             triggers,
             fitness,
             success: success.transpose()?,
-            measures,
+            terms,
         })
     }
 
@@ -151,7 +153,7 @@ impl Task for ArenaTask {
             fitness: get(self.fitness),
             success: self.success.is_some_and(|success| is_true(get(success))),
             steps: signals[State::Step as usize][lane] as u32,
-            measures: self.measures.iter().copied().map(get).collect(),
+            terms: self.terms.iter().copied().map(get).collect(),
         }
     }
 }

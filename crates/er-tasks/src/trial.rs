@@ -23,9 +23,9 @@ pub struct Trial {
     pub fitness: Formula,
     /// Whether it achieved the task, as of its last step. Without this, none does.
     pub success: Option<Formula>,
-    /// Further named figures, as of its last step.
+    /// Named formulas, which the others can use. Their values at its last step are reported.
     #[serde(default)]
-    pub measures: BTreeMap<String, Formula>,
+    pub terms: BTreeMap<String, Formula>,
 }
 
 fn tenth_of_a_second() -> Time {

@@ -13,6 +13,7 @@ fn over(text: &str, xs: impl IntoIterator<Item = f32>) -> Result<f32, BadSetting
     let mut find = |name: &str| {
         if name == "x" { Ok(0) } else { Err(BadSetting::unknown("", "signal", name, ["x"])) }
     };
+    program.define("twice", &"2 * x".parse()?, &mut find)?;
     let value = program.add(&text.parse()?, Timing::AtEnd, &mut find)?;
     let mut signals = [Lanes::splat(99.0)];
     program.evaluate(Timing::EveryStep, &signals);
@@ -43,6 +44,7 @@ fn operators_and_functions_mean_what_they_do_on_paper() {
         ("lowest(x) * highest(x)", -8.0),
         ("ever(x < 0) + 2 * ever(x > 4)", 1.0),
         ("sum(recent(x, 0.5))", 5.5),
+        ("twice + sum(twice)", 14.0),
         ("sum(x == highest(x))", 2.0),
         ("\n x\t+\r\n1 ", 5.0),
     ] {

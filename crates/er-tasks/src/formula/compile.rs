@@ -22,6 +22,14 @@ const FUNCTIONS: &[(&str, usize, usize)] = &[
 
 type Signals<'a> = dyn FnMut(&str) -> Result<usize, BadSetting> + 'a;
 
+/// A named formula, and its value at each [`Timing`] for which it has been compiled.
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    name: String,
+    expression: Expression,
+    values: [Option<Value>; 2],
+}
+
 impl Program {
     /// Adds a formula, whose value is up to date after each run at this `timing`. `signals` gives
     /// the index of a name among the signals that runs are given.
@@ -34,6 +42,61 @@ impl Program {
         self.compile(&formula.0, timing, signals)
     }
 
+    /// Adds a formula as [`add`](Self::add) does at the end of a trial, and lets later formulas
+    /// use it by `name`, unless that is a signal's. It cannot itself use such names.
+    pub fn define(
+        &mut self,
+        name: &str,
+        formula: &Formula,
+        signals: &mut Signals,
+    ) -> Result<Value, BadSetting> {
+        let value = self.without_terms(&formula.0, Timing::AtEnd, signals)?;
+        let term = Term {
+            name: name.to_owned(),
+            expression: formula.0.clone(),
+            values: [None, Some(value)],
+        };
+        self.terms.push(term);
+        Ok(value)
+    }
+
+    fn without_terms(
+        &mut self,
+        expression: &Expression,
+        timing: Timing,
+        signals: &mut Signals,
+    ) -> Result<Value, BadSetting> {
+        let terms = std::mem::take(&mut self.terms);
+        let value = self.compile(expression, timing, signals);
+        self.terms = terms;
+        value
+    }
+
+    fn look_up(
+        &mut self,
+        name: &str,
+        timing: Timing,
+        signals: &mut Signals,
+    ) -> Result<Value, BadSetting> {
+        let fault = match signals(name) {
+            Ok(index) => return Ok(Value::signal(index)),
+            Err(fault) => fault,
+        };
+        let Some(at) = self.terms.iter().position(|term| term.name == name) else {
+            let terms = self
+                .terms
+                .iter()
+                .map(|term| &term.name)
+                .filter(|term| !fault.choices.contains(term));
+            return Err(BadSetting::unknown("", "signal", name, fault.choices.iter().chain(terms)));
+        };
+        let value = match self.terms[at].values[timing as usize] {
+            Some(value) => value,
+            None => self.without_terms(&self.terms[at].expression.clone(), timing, signals)?,
+        };
+        Ok(*self.terms[at].values[timing as usize].insert(value))
+    }
+
     fn compile(
         &mut self,
         expression: &Expression,
@@ -42,7 +105,7 @@ impl Program {
     ) -> Result<Value, BadSetting> {
         let operation = match expression {
             Expression::Number(number) => return Ok(self.constant(*number)),
-            Expression::Signal(name) => return signals(name).map(Value::signal),
+            Expression::Signal(name) => return self.look_up(name, timing, signals),
             Expression::Call(name, arguments) => {
                 return self.call(name, arguments, timing, signals);
             }

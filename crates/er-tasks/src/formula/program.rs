@@ -3,6 +3,7 @@
 use er_lanes::{Lanes, Real, Simd, Wide, dispatch};
 
 use super::Binary;
+use super::compile::Term;
 
 /// When a formula's value is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,7 @@ pub struct Program {
     /// The registers that gather over a trial, and their values at its start.
     gatherers: Vec<(usize, f32)>,
     step_count: Option<Value>,
+    pub(super) terms: Vec<Term>,
 }
 
 /// Whether a value counts as true: any number but zero. NaN is false.
