@@ -25,12 +25,11 @@ fn a_fault_in_a_file_gets_its_line_its_cause_and_the_nearest_name() {
         ("steps = 40", "steps = 40 40", 16, &[]),
         ("steps = 40\n", "", 15, &["missing key `steps`"]),
         ("population = 10", "population = -1", 23, &["expected a whole number"]),
-        (
-            "\"recurrent\"",
-            "\"recurrent\", modules = 2",
-            13,
-            &["only an emergent-modular controller"],
-        ),
+        ("sum(speed)", "removed", 18, &["`removed` needs `gripper = true`"]),
+        ("stop", "terms.x = 1\nstop", 17, &["a signal has this name"]),
+        ("stop", "terms = { a = 1, b = 'a' }\nstop", 17, &["a term cannot use a term"]),
+        ("\"400 mm\"", "[0.05, 9]", 10, &["too crowded"]),
+        ("arena", "wall = [{ points = [[30, 0], [30, 12]] }]\narena", 4, &["outside the arena"]),
         ("model", "body.radius = 0\nmodel", 11, &["robot.0.body.radius"]),
         ("title", "version = 2\ntitle", 1, &["version 1, not 2"]),
         (
@@ -40,7 +39,7 @@ fn a_fault_in_a_file_gets_its_line_its_cause_and_the_nearest_name() {
             &["did you mean `steps`?", "in stage `easy`"],
         ),
         ("[search]", &stage("set = { \"trial.steps\" = 0 }"), 23, &["must be from 1 to"]),
-        ("[search]", &stage("set.test.trials = 9"), 23, &["changeable section `test`"]),
+        ("[search]", &stage("set.test.trials = 9"), 23, &["`test` is not a section that can be"]),
         ("[search]", &stage("set.robot.controller.memory = 3"), 23, &["one controller must fit"]),
         ("[search]", &stage("until = \"bets > 1\""), 23, &["did you mean `best`?"]),
         ("trials = 20", "set.world.object.can.radius = 0", 34, &["radius", "in the test"]),
@@ -56,6 +55,7 @@ fn a_fault_on_the_command_line_is_blamed_on_it() {
     let desk = Desk::new();
     for (change, phrase) in [
         ("trail.steps=5", "did you mean `trial`?"),
+        ("world.object.cna.count=1", "did you mean `can`?"),
         ("search.population=1", "must be from 2 to"),
         ("robot.1.gripper=true", "has 1 elements"),
         ("trial.steps.low=1", "is a single value"),
@@ -65,6 +65,7 @@ fn a_fault_on_the_command_line_is_blamed_on_it() {
     }
     desk.er("run tiny.toml", &["trial.steps"]).ends(2, &["KEY=VALUE"]);
     desk.er("run garbage-colector", &[]).ends(2, &["did you mean `garbage-collector`?"]);
+    desk.er("run tiny", &[]).ends(2, &["did you mean `tiny.toml`?"]);
     desk.er("run missing.toml", &[]).ends(2, &["cannot read missing.toml"]);
     desk.er("test missing", &[]).ends(2, &["no such folder"]);
     desk.er_on("avx3", "list", &[]).ends(2, &["ER_SIMD", "did you mean `avx2`?"]);
@@ -85,7 +86,7 @@ fn an_occupied_or_impossible_folder_fails_before_any_work() {
     for (folder, cause) in [
         ("out", "already exists"),
         (".", "already exists"),
-        ("tiny.toml", "already exists"),
+        ("tiny.toml", "it is a file"),
         ("tiny.toml/out", "tiny.toml"),
     ] {
         let reply =

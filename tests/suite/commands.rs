@@ -65,6 +65,7 @@ fn test_takes_another_engine_trials_seed_and_changes() {
         &["trial.steps=2", "trial.stop=false", "trial.terms.last=step"],
     );
     assert_eq!((&changed["steps"], &changed["test"]["terms"]["last"]), (&14.into(), &2.0.into()));
+    desk.er("test out", &["search.engine=fast"]).ends(2, &["not a section that can be changed"]);
     assert_eq!(desk.read("out/summary.json"), saved);
 }
 

@@ -39,6 +39,12 @@ fn each_stage_and_the_test_change_the_scenario_afresh() {
 }
 
 #[test]
+fn a_callers_change_holds_in_a_list_that_a_stage_replaces() {
+    let replace = "stage.plain.set.world.object=[{ name = 'post' }, { name = 'can' }]";
+    assert_eq!(counts(&plan(&[replace, "world.object.can.count=5"])), [[5, 2], [1, 5], [9, 1]]);
+}
+
+#[test]
 fn a_callers_change_holds_in_every_stage_but_yields_to_the_test() {
     for (change, expected) in [
         ("world.object.count=4", [[4, 4], [4, 4], [9, 4]]),

@@ -33,11 +33,17 @@ fn under_a_fitness_of_pure_noise_the_test_score_is_chance() {
         &format!("trial={{ steps = 3, stop = false, fitness = '{coin}' }}"),
         "search={ population = 200, generations = 10 }",
         "validation={ trials = 3, every = 1 }",
-        "test={ engine = 'fast', trials = 4000 }",
+        "finals.trials=3",
+        "test={ engine = 'fast', trials = 3 }",
     ];
-    let summary = desk.json("run tiny.toml --out out", &changes);
-    assert!(desk.column("out", "best").iter().all(|best| best == "1.0"));
-    assert!((number(&summary["test"]["fitness"]) - 0.5).abs() < 0.03, "{summary}");
+    // With so few trials, a test that shared them with any other purpose would score about 1.
+    let test_score = |seed| {
+        let summary = desk.json(&format!("run tiny.toml --seed {seed} --out {seed}"), &changes);
+        assert!(desk.column(&format!("{seed}"), "best").iter().all(|best| best == "1.0"));
+        number(&summary["test"]["fitness"])
+    };
+    let mean = (0..50).map(test_score).sum::<f64>() / 50.0;
+    assert!((mean - 0.5).abs() < 0.12, "{mean}");
 }
 
 #[test]

@@ -75,14 +75,13 @@ impl From<Error> for Failure {
                 failure.message.extend(error.during.map(|during| format!(" (in {during})")));
                 return Self { origin: Some(error.origin), ..failure };
             }
-            Error::Occupied(_) => (BAD_INPUT, Some("choose another --seed or --out, or delete it")),
-            Error::Misfit(_) => (
+            Error::Occupied(_) => (
                 BAD_INPUT,
-                Some(
-                    "to try it on faster or slower wheels, set robot.body.wheel_gain and leave top_speed",
-                ),
+                Some("name another folder with --out; the usual one also changes with --seed"),
             ),
-            Error::Unreadable { .. } | Error::NoFolder { .. } => (BAD_INPUT, None),
+            Error::Misfit(_) | Error::Unreadable { .. } | Error::NoFolder { .. } => {
+                (BAD_INPUT, None)
+            }
             Error::NoFiniteScore(_) => (
                 OTHER,
                 Some(

@@ -42,6 +42,6 @@ impl EncodesReals for RealVectors {
     }
 
     fn encode(&self, reals: &[f32]) -> Vec<f32> {
-        reals.to_vec()
+        reals.iter().map(|real| real.clamp(-self.range, self.range)).collect()
     }
 }

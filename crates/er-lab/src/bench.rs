@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use er_lanes::{Controller, Isa, LaneSet, Lanes, Outcome, Seed, SetupError, Task};
+use er_lanes::{Controller, Isa, LANES, LaneSet, Lanes, Outcome, Seed, SetupError, Task};
 use er_physics::EngineKind;
 use serde::Serialize;
 
@@ -54,7 +54,7 @@ pub struct Split {
     pub task: f64,
 }
 
-/// Runs `scenario` on `engine` for about `duration`.
+/// Runs `scenario` on `engine` for about `duration`, and at least one trial in every lane.
 pub fn bench(
     scenario: &Scenario,
     engine: EngineKind,
@@ -98,7 +98,7 @@ fn run_rounds(
 ) -> Result<(), Error> {
     let genes = scenario.experiment().architecture().weight_count();
     let range = scenario.experiment().sections.search.genome.range;
-    let (start, mut count) = (Instant::now(), 1);
+    let (start, mut count) = (Instant::now(), LANES * evaluator.workers.len());
     for round in 0.. {
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();

@@ -32,6 +32,9 @@ impl RunFolder {
             File::create_new(path.join(SCENARIO))?.write_all(plan.scenario.to_toml().as_bytes())
         };
         match claim() {
+            _ if path.is_file() => {
+                Err(Error::NoFolder { path, cause: io::Error::other("it is a file") })
+            }
             Ok(()) => Ok(Self(path)),
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
                 Err(Error::Occupied(path))

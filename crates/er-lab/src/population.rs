@@ -29,6 +29,7 @@ impl Population {
         match (search.kind, kind) {
             (SearchKind::Ga, GenomeKind::Reals) => {
                 let reals = RealVectors { genes, range, mutation, sigma };
+                let founders = founders.iter().map(|weights| reals.encode(weights)).collect();
                 Ga::starting_from(founders, reals, ga, population, seed.0).map(Self::Reals)
             }
             (SearchKind::Ga, GenomeKind::Bits) => {

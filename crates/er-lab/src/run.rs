@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use crate::evolution::Evolution;
 use crate::method::{Finalist, Method};
-use crate::seeds::{Purpose, seeds};
 use crate::{Champion, Error, Experiment, Override, Plan, Progress, RunFolder, Score};
 
 /// The contents of `summary.json`, and the result of testing a champion again.
@@ -95,11 +94,9 @@ fn hold_finals<'a>(
     if finalists.len() < 2 {
         return Ok((finalists.first(), 0));
     }
-    let sections = &plan.test.sections;
     let genomes: Vec<_> = finalists.iter().map(|finalist| finalist.genome.clone()).collect();
-    let trials: Vec<_> =
-        seeds(sections.seed, Purpose::Finals, 0).take(sections.finals.trials).collect();
-    let scores = Score::of_each(&genomes, &plan.test, sections.test.engine, &trials)?;
+    let scores =
+        Score::of_each(&genomes, &plan.test, plan.test_engine(), &plan.test.finals_trials())?;
     for (finalist, score) in finalists.iter().zip(&scores) {
         tracing::info!(finalist.generation, %score.engine, score.fitness, score.success, "finalist");
     }
@@ -126,9 +123,7 @@ fn test(
 }
 
 fn score(champion: &Champion, experiment: &Experiment, engine: EngineKind) -> Result<Score, Error> {
-    let sections = &experiment.sections;
-    let trials: Vec<_> =
-        seeds(sections.seed, Purpose::Test, 0).take(sections.test.trials).collect();
+    let trials = experiment.test_trials();
     Ok(Score::of_each(std::slice::from_ref(&champion.weights), experiment, engine, &trials)?
         .remove(0))
 }

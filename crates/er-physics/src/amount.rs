@@ -227,10 +227,8 @@ impl<'de> Deserialize<'de> for Count {
         let ends = deserializer.deserialize_any(Ends { expected: "a whole number", from_text })?;
         let [low, high] = ends.map(|value| match value as u32 {
             whole if f64::from(whole) == value => Ok(whole),
-            _ => Err(de::Error::custom(format!(
-                "must be a whole number from 0 to {}, not {value}",
-                u32::MAX
-            ))),
+            _ if value > f64::from(u32::MAX) => Err(de::Error::custom("is far too large")),
+            _ => Err(de::Error::custom(format!("expected a whole number, 0 or more, not {value}"))),
         });
         Ok(Self { low: low?, high: high? })
     }

@@ -13,7 +13,7 @@ use crate::{ObjectKind, Pose, State};
 
 /// An output above this starts its routine.
 pub(crate) const TRIGGER: f32 = 0.75;
-/// How far the robot reverses before it lowers the arm.
+/// How far the robot reverses before it lowers the arm, if its wheels can in one step.
 pub(crate) const BACK_OFF: f32 = 0.010;
 /// How far ahead of the robot's centre the fingers start and end.
 pub(crate) const FINGER_SPAN: [f32; 2] = [0.0425, 0.0775];

@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
-use crate::gripper::BACK_OFF;
 use crate::world::{COORDINATES, GAPS};
 use crate::{EngineKind, Object, Robot, Sensor, Signal, State, World};
 
@@ -85,6 +84,20 @@ impl Setup {
         require(self.strokes() <= MOST_STROKES, "step", cause)
     }
 
+    /// This setup with the least room that its ranges allow: the smallest arena, and the most and
+    /// largest things. If that can be laid out, the others are very likely to be.
+    #[must_use]
+    pub fn at_its_tightest(&self) -> Self {
+        let mut tight = self.clone();
+        let arena = &mut tight.world.arena;
+        (arena.width.high, arena.height.high) = (arena.width.low, arena.height.low);
+        for object in &mut tight.world.objects {
+            (object.count.low, object.radius.low) = (object.count.high, object.radius.high);
+        }
+        tight.robot.body.radius.low = tight.robot.body.radius.high;
+        tight
+    }
+
     /// Where `signal` will be among [`Simulations::signals`](crate::Simulations::signals). A
     /// sensor that is not yet read is added after the others.
     pub fn watch(&mut self, signal: Signal) -> usize {
@@ -102,8 +115,7 @@ impl Setup {
     /// The farthest that a wheel can roll in a step.
     pub(crate) fn longest_travel(&self) -> f32 {
         let body = &self.robot.body;
-        let driven = body.top_speed.high * body.wheel_gain.high * self.step.high;
-        if self.robot.gripper { driven.max(BACK_OFF) } else { driven }
+        body.top_speed.high * body.wheel_gain.high * self.step.high
     }
 
     /// Into how many strokes a step is cut, so that none moves the robot by more than half its

@@ -29,6 +29,8 @@ pub struct Simulations {
 #[derive(Default)]
 struct Wheels {
     strokes: u32,
+    /// The command that comes nearest to backing off in one step.
+    back_off: f32,
     /// How far each wheel rolls in one stroke at full speed.
     full_travel: [Lanes; 2],
     inverse_axle: Lanes,
@@ -38,12 +40,17 @@ impl Simulations {
     /// Simulations with no trial in any lane.
     pub fn new(setup: Setup) -> Result<Self, BadSetting> {
         setup.check()?;
+        let full_step = setup.robot.body.top_speed.high * setup.step.high;
         Ok(Self {
             engine: setup.engine.build(&setup),
             scenes: Default::default(),
             streams: Default::default(),
             noise: Noise::default(),
-            wheels: Wheels { strokes: setup.strokes() as u32, ..Wheels::default() },
+            wheels: Wheels {
+                strokes: setup.strokes() as u32,
+                back_off: -(BACK_OFF / full_step).min(1.0),
+                ..Wheels::default()
+            },
             cones: Cones::new(setup.robot.ir, &setup.sensors),
             grippers: Grippers::default(),
             signals: vec![Lanes::ZERO; State::COUNT + setup.sensors.len()],
@@ -170,21 +177,22 @@ impl Simulations {
         let right = motors[1].load(simd).within(0.0, 1.0) * 2.0 - 1.0;
         self.note(State::LeftWheel, left);
         self.note(State::RightWheel, right);
-        let mut stroke = self.wheels.stroke(left, right);
 
         let (bumped, struck) = if self.setup.robot.gripper {
             let trigger = Wide::splat(simd, TRIGGER);
             let holding = self.grippers.holding;
             let picking = trigger.below(motors[2].load(simd)).lanes() & (live - holding);
             let releasing = trigger.below(motors[3].load(simd)).lanes() & live & holding;
-            let (busy, back_off) =
-                ((picking | releasing).mask(simd), -BACK_OFF / self.wheels.strokes as f32);
-            stroke.travel.store_where(busy, picking.mask(simd).number() * back_off);
-            stroke.turn.store_where(busy, Wide::splat(simd, 0.0));
-            let bumped = self.drive(live, &stroke);
+            let busy = (picking | releasing).mask(simd);
+            let routine = picking.mask(simd).number() * self.wheels.back_off;
+            let bumped = self.drive(
+                live,
+                Wide::select(busy, routine, left),
+                Wide::select(busy, routine, right),
+            );
             (bumped, self.work_grippers(simd, picking, releasing))
         } else {
-            (self.drive(live, &stroke), LaneSet::NONE)
+            (self.drive(live, left, right), LaneSet::NONE)
         };
         self.note(State::Bumped, bumped.mask(simd).number());
         self.note(State::Crashed, (bumped | struck).mask(simd).number());
@@ -199,7 +207,8 @@ impl Simulations {
     }
 
     #[inline(always)]
-    fn drive(&mut self, live: LaneSet, stroke: &Stroke) -> LaneSet {
+    fn drive<S: Simd>(&mut self, live: LaneSet, left: Wide<S>, right: Wide<S>) -> LaneSet {
+        let stroke = &self.wheels.stroke(left, right);
         (0..self.wheels.strokes)
             .fold(LaneSet::NONE, |bumped, _| bumped | self.engine.drive(live, stroke))
     }

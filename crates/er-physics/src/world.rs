@@ -112,7 +112,7 @@ impl World {
         let cause = format!("a world may have at most {MOST_SEGMENTS} pieces of wall");
         require(self.segment_count() <= MOST_SEGMENTS, "wall", cause)?;
         for (index, wall) in self.walls.iter().enumerate() {
-            wall.check().map_err(|bad| bad.under(format!("wall.{index}")))?;
+            wall.check(&self.arena).map_err(|bad| bad.under(format!("wall.{index}")))?;
         }
         let mut total = 0;
         for (index, object) in self.objects.iter().enumerate() {
@@ -130,7 +130,7 @@ impl World {
 }
 
 impl Wall {
-    fn check(&self) -> Result<(), BadSetting> {
+    fn check(&self, arena: &Arena) -> Result<(), BadSetting> {
         require(self.points.len() >= 2, "points", "a wall needs at least two points")?;
         for (index, point) in self.points.iter().enumerate() {
             let key = format!("points.{index}");
@@ -138,7 +138,10 @@ impl Wall {
             let repeats = index > 0 && self.points[index - 1] == *point;
             require(!repeats, key, "repeats the point before it")?;
         }
-        Ok(())
+        let is_beyond =
+            |axis: usize, size: Length| self.points.iter().all(|point| point[axis].low > size.high);
+        let is_outside = is_beyond(0, arena.width) || is_beyond(1, arena.height);
+        require(!is_outside, "points", "this wall is outside the arena; a bare number is in metres")
     }
 }
 

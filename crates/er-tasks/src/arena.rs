@@ -3,7 +3,7 @@
 use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LaneSet, Lanes, Outcome, Real, Seed, SetupError, Simd, Task, dispatch};
 use er_physics::amount::Count;
-use er_physics::{Setup, Signal, Simulations, State};
+use er_physics::{Robot, Setup, Signal, Simulations, State};
 
 use crate::formula::{Formula, Program, Timing, Value, is_true};
 use crate::{Rule, Trial};
@@ -53,6 +53,16 @@ impl ArenaTask {
         let mut program = Program::default();
         let signals = &mut |name: &str| find_signal(&mut setup, name);
         let define = |(name, formula): (&String, _)| {
+            let signals = &mut |used: &str| {
+                signals(used).or_else(|fault| {
+                    require(
+                        !trial.terms.contains_key(used),
+                        "",
+                        format!("a term cannot use a term, such as `{used}`"),
+                    )?;
+                    Err(fault)
+                })
+            };
             program
                 .define(name, formula, signals)
                 .map_err(|bad| bad.under(format!("trial.terms.{name}")))
@@ -115,14 +125,12 @@ impl ArenaTask {
 
 /// The index of the signal called `name`. A sensor that is not yet read is added to the setup.
 fn find_signal(setup: &mut Setup, name: &str) -> Result<usize, BadSetting> {
-    let signals = || Signal::all(&setup.robot);
-    let Some(signal) = signals().find(|signal| signal.to_string() == name) else {
-        return Err(BadSetting::unknown(
-            "",
-            "signal",
-            name,
-            signals().map(|signal| signal.to_string()),
-        ));
+    let named = |robot: &Robot| Signal::all(robot).find(|signal| signal.to_string() == name);
+    let Some(signal) = named(&setup.robot) else {
+        let with_gripper = Robot { gripper: true, ..setup.robot.clone() };
+        require(named(&with_gripper).is_none(), "", format!("`{name}` needs `gripper = true`"))?;
+        let names = Signal::all(&setup.robot).map(|signal| signal.to_string());
+        return Err(BadSetting::unknown("", "signal", name, names));
     };
     Ok(setup.watch(signal))
 }

@@ -58,6 +58,15 @@ fn a_mean_over_a_million_steps_keeps_its_precision() {
 }
 
 #[test]
+fn nan_is_never_hidden_by_a_comparison_of_sizes() {
+    for text in
+        ["max(0 / 0, 1)", "max(1, 0 / 0)", "min(0 / 0, 1)", "highest(sqrt(x))", "lowest(sqrt(x))"]
+    {
+        assert!(over(text, [1.0, -2.0, 4.0]).unwrap().is_nan(), "{text}");
+    }
+}
+
+#[test]
 fn mistakes_are_named() {
     let (deep, long) = ("(".repeat(10_000), "x+".repeat(20_000));
     for (text, cause) in [

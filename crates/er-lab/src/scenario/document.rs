@@ -47,47 +47,62 @@ impl Document {
         })
     }
 
-    /// Makes a change that the caller asked for, and returns the keys that it wrote.
-    pub fn set(&mut self, change: &Override) -> Result<Vec<Key>, Error> {
-        let written = change
+    /// Makes a change that the caller asked for.
+    pub fn set(&mut self, change: &Override) -> Result<(), Error> {
+        change
             .leaves()
-            .into_iter()
-            .map(|leaf| self.change(&leaf, Author::Caller(change.clone())));
-        Ok(written.collect::<Result<Vec<_>, _>>()?.concat())
+            .iter()
+            .try_for_each(|leaf| self.change(leaf, Author::Caller(change.clone())))
+    }
+
+    /// As [`set`](Self::set), for a change that must be to one of `sections`.
+    pub fn set_within(&mut self, change: &Override, sections: &[&str]) -> Result<(), Error> {
+        check_section(change, sections)
+            .map_err(|fault| self.error(fault, Origin::Override(change.to_string())))?;
+        self.set(change)
     }
 
     /// Makes the changes of the scenario's own `set` table at `key`, which may change `sections`.
     pub fn set_all(&mut self, key: &str, set: &Table, sections: &[&str]) -> Result<(), Error> {
         for change in Override::list(set) {
-            let section = &change.key()[0];
-            if !sections.contains(&section.as_str()) {
-                let fault = BadSetting::unknown(
-                    section,
-                    "changeable section",
-                    section,
-                    sections.iter().copied(),
-                );
-                return Err(self.blame(fault.under(key)));
-            }
-            self.change(&change, Author::Scenario([split(key), change.key().clone()].concat()))?;
+            let author = Author::Scenario([split(key), change.key().clone()].concat());
+            check_section(&change, sections).map_err(|fault| self.blame_author(fault, &author))?;
+            self.change(&change, author)?;
         }
         Ok(())
     }
 
-    fn change(&mut self, change: &Override, author: Author) -> Result<Vec<Key>, Error> {
-        let written = change.apply(&mut self.tables);
-        let written = written
-            .map_err(|fault| self.error(fault, self.origin_of(&author, &[], self.changes.len())))?;
-        self.changes.extend(written.iter().map(|key| (key.clone(), author.clone())));
-        Ok(written)
+    fn change(&mut self, change: &Override, author: Author) -> Result<(), Error> {
+        let written =
+            change.apply(&mut self.tables).map_err(|fault| self.blame_author(fault, &author))?;
+        self.changes.extend(written.into_iter().map(|key| (key, author.clone())));
+        Ok(())
+    }
+
+    fn blame_author(&self, fault: BadSetting, author: &Author) -> Error {
+        self.error(fault, self.origin_of(author, &[], self.changes.len()))
     }
 
     /// The tables as a `T`.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
         serde_path_to_error::deserialize(self.tables.clone()).map_err(|error| {
             let key = error.path().to_string().replace('[', ".").replace(']', "");
-            self.blame(fault_from_serde(split(&key).join("."), error.inner().message()))
+            let key = split(&key);
+            self.blame(fault_from_serde(
+                key.join("."),
+                error.inner().message(),
+                self.names_beside(&key),
+            ))
         })
+    }
+
+    /// If `key` is in an element of a list, the elements' names: an override may have meant one.
+    fn names_beside(&self, key: &[String]) -> Vec<&str> {
+        let [to_list @ .., _, _] = key else { return Vec::new() };
+        let list = to_list.iter().try_fold(&self.tables, |value, step| value.get(step));
+        let elements = list.and_then(Value::as_array).into_iter().flatten();
+        let names = elements.filter_map(|element| element.get("name")?.as_str());
+        names.filter(|_| !self.source.locate(key).1).collect()
     }
 
     /// The error for a `fault`, pointing at where its setting was written.
@@ -123,13 +138,30 @@ impl Document {
     }
 }
 
+fn check_section(change: &Override, sections: &[&str]) -> Result<(), BadSetting> {
+    let section = change.section();
+    if sections.contains(&section) {
+        return Ok(());
+    }
+    let fault = BadSetting::unknown(section, "section", section, sections.iter().copied());
+    Err(BadSetting {
+        cause: format!("`{section}` is not a section that can be changed here"),
+        ..fault
+    })
+}
+
 /// Turns serde's ``unknown field `a`, expected one of `b`, `c` `` into a fault with choices.
-fn fault_from_serde(key: String, message: &str) -> BadSetting {
+fn fault_from_serde(key: String, message: &str, other_choices: Vec<&str>) -> BadSetting {
     let things =
         [("unknown field `", "key"), ("unknown variant `", "name"), ("unknown unit `", "unit")];
     let unknown = things.into_iter().find_map(|(opening, thing)| {
         let (name, valid) = message.strip_prefix(opening)?.rsplit_once("`, expected")?;
-        Some(BadSetting::unknown(&key, thing, name, valid.split('`').skip(1).step_by(2)))
+        Some(BadSetting::unknown(
+            &key,
+            thing,
+            name,
+            valid.split('`').skip(1).step_by(2).chain(other_choices.iter().copied()),
+        ))
     });
     unknown.unwrap_or_else(|| {
         let plain = [

@@ -8,6 +8,7 @@ use er_tasks::ArenaTask;
 
 use super::document::Document;
 use super::sections::Sections;
+use crate::seeds::{Purpose, seeds};
 use crate::{Error, Interface};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
@@ -37,10 +38,25 @@ impl Experiment {
         let (setup, architecture) = describe().map_err(|fault| document.blame(fault))?;
         let experiment = Self { document, sections, setup, architecture };
 
-        let mut task = experiment.task(EngineKind::Fast)?;
-        let rehearse = |trial| task.reset(0, Seed(trial));
-        (0..REHEARSALS).try_for_each(rehearse).map_err(|fault| experiment.blame(fault))?;
+        let trials = (0..REHEARSALS).map(Seed);
+        experiment.rehearse(trials.clone())?;
+        Self { setup: experiment.setup.at_its_tightest(), ..experiment.clone() }
+            .rehearse(trials)?;
         Ok(experiment)
+    }
+
+    /// Lays `trials` out without running them, and fails if one cannot be.
+    pub(super) fn rehearse(&self, mut trials: impl Iterator<Item = Seed>) -> Result<(), Error> {
+        let mut task = self.task(EngineKind::Fast)?;
+        trials.try_for_each(|seed| task.reset(0, seed)).map_err(|fault| self.blame(fault))
+    }
+
+    pub(crate) fn finals_trials(&self) -> Vec<Seed> {
+        seeds(self.sections.seed, Purpose::Finals, 0).take(self.sections.finals.trials).collect()
+    }
+
+    pub(crate) fn test_trials(&self) -> Vec<Seed> {
+        seeds(self.sections.seed, Purpose::Test, 0).take(self.sections.test.trials).collect()
     }
 
     /// Sixteen lanes of the task, on `engine`.

@@ -12,11 +12,10 @@ use std::path::Path;
 
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
-use toml::{Table, Value};
+use toml::Table;
 
 use self::document::Document;
 pub use self::experiment::Experiment;
-use self::overrides::Key;
 pub use self::overrides::Override;
 pub use self::plan::{Plan, Stage};
 use self::source::Source;
@@ -26,10 +25,17 @@ use crate::Error;
 /// The version of the scenario format. A file that names none has this one's meaning.
 const VERSION: i64 = 1;
 
+/// The sections that a test can change.
+const OF_A_TEST: &[&str] = &["world", "robot", "trial", "rule"];
+/// The sections that a stage can change.
+const OF_A_STAGE: &[&str] = &["world", "robot", "trial", "rule", "search", "validation"];
+
 /// A scenario with its caller's overrides made.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     base: Experiment,
+    /// Changes that are made again after each stage's own.
+    every_stage: Vec<Override>,
 }
 
 impl Scenario {
@@ -55,17 +61,21 @@ impl Scenario {
 
     fn new(source: Source, overrides: &[Override]) -> Result<Self, Error> {
         let mut document = Document::parse(source)?;
-        for change in overrides {
-            let written = document.set(change)?;
-            yield_stages_to(&written, &mut document.tables);
-        }
+        overrides.iter().try_for_each(|change| document.set(change))?;
         if let Some(version) =
             document.tables.get("version").filter(|&version| *version != VERSION.into())
         {
             let cause = format!("this er reads scenarios of version {VERSION}, not {version}");
             return Err(document.blame(BadSetting::new("version", cause)));
         }
-        Ok(Self { base: Experiment::new(document)? })
+        let base = Experiment::new(document)?;
+        let mut every_stage = base.sections.every_stage.clone();
+        if !base.sections.stage.is_empty() {
+            every_stage.extend(
+                overrides.iter().filter(|change| OF_A_STAGE.contains(&change.section())).cloned(),
+            );
+        }
+        Ok(Self { base, every_stage })
     }
 
     /// Its `name`, or else that of its file without the ending.
@@ -101,13 +111,12 @@ impl Scenario {
     /// The scenario with the changes of its test, and then with `overrides`.
     pub fn test(&self, overrides: &[Override]) -> Result<Experiment, Error> {
         let mut document = self.base.document.clone();
-        let (of_test, of_rest): (Vec<_>, Vec<_>) = overrides
-            .iter()
-            .partition(|change| change.key().first().is_some_and(|section| section == "test"));
-        of_test.into_iter().try_for_each(|change| document.set(change).map(drop))?;
+        let (of_test, of_rest): (Vec<_>, Vec<_>) =
+            overrides.iter().partition(|change| ["test", "seed"].contains(&change.section()));
+        of_test.into_iter().try_for_each(|change| document.set(change))?;
         let set = document.read::<sections::Sections>()?.test.set;
-        document.set_all("test.set", &set, &["world", "robot", "trial", "rule"])?;
-        of_rest.into_iter().try_for_each(|change| document.set(change).map(drop))?;
+        document.set_all("test.set", &set, OF_A_TEST)?;
+        of_rest.into_iter().try_for_each(|change| document.set_within(change, OF_A_TEST))?;
         document.during = (!set.is_empty()).then(|| "the test".to_owned());
         Experiment::new(document)
     }
@@ -119,29 +128,10 @@ impl Scenario {
         tables.insert("name".to_owned(), self.name().into());
         tables.insert("seed".to_owned(), (self.seed() as i64).into());
         tables.extend(self.base.document.tables.as_table().cloned().unwrap_or_default());
-        tables.to_string()
-    }
-}
-
-/// Keeps each stage from undoing the caller's changes to the keys `written`.
-fn yield_stages_to(written: &[Key], tables: &mut Value) {
-    let base = tables.clone();
-    let is_written = |key: &Key| written.iter().any(|theirs| key.starts_with(theirs));
-    let what_is_left = |change: &Override| match change.apply(&mut base.clone()) {
-        Ok(keys) if keys.iter().any(is_written) => keys
-            .into_iter()
-            .filter(|key| !is_written(key))
-            .map(|key| change.moved_to(key))
-            .collect(),
-        _ => vec![change.clone()],
-    };
-    for stage in tables.get_mut("stage").and_then(Value::as_array_mut).into_iter().flatten() {
-        if let Some(Value::Table(set)) = stage.get_mut("set") {
-            let changes = Override::list(set);
-            let left: Vec<_> = changes.iter().flat_map(what_is_left).collect();
-            if left != changes {
-                *set = Override::table(left);
-            }
+        if !self.every_stage.is_empty() {
+            let changes: Vec<_> = self.every_stage.iter().map(Override::to_string).collect();
+            tables.insert("every_stage".to_owned(), changes.into());
         }
+        tables.to_string()
     }
 }

@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use er_lanes::setting::BadSetting;
+use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
 /// The steps of a dotted key.
@@ -41,11 +42,6 @@ impl Override {
         changes
     }
 
-    /// The inverse of [`list`](Self::list).
-    pub(super) fn table(changes: impl IntoIterator<Item = Self>) -> Table {
-        changes.into_iter().map(|change| (change.key.join("."), change.value)).collect()
-    }
-
     /// This change, as changes to single values: a table changes only the keys that it lists.
     pub(super) fn leaves(&self) -> Vec<Self> {
         let Some(table) = self.value.as_table().filter(|table| !table.is_empty()) else {
@@ -57,9 +53,9 @@ impl Override {
         table.iter().flat_map(inner).collect()
     }
 
-    /// The same value, for another key.
-    pub(super) fn moved_to(&self, key: Key) -> Self {
-        Self { key, value: self.value.clone() }
+    /// The first step of its key.
+    pub(super) fn section(&self) -> &str {
+        self.key.first().map_or("", String::as_str)
     }
 
     pub(super) fn key(&self) -> &Key {
@@ -136,6 +132,12 @@ impl FromStr for Override {
             )),
             Err(_) => Ok(Self::new(key, value)),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Override {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

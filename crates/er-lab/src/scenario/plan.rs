@@ -6,7 +6,7 @@ use er_physics::EngineKind;
 use er_tasks::formula::{Program, Timing, Value, is_true};
 
 use super::sections::StageSection;
-use super::{Experiment, Scenario};
+use super::{Experiment, OF_A_STAGE, Scenario};
 use crate::Error;
 
 /// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
@@ -41,9 +41,11 @@ impl Plan {
         let stages = sections
             .iter()
             .enumerate()
-            .map(|(index, section)| Stage::new(&scenario.base, index, section));
+            .map(|(index, section)| Stage::new(&scenario, index, section));
         let stages = stages.collect::<Result<Vec<_>, _>>()?;
         let test = scenario.test(&[])?;
+        // These come last, when a failure would waste the whole search.
+        test.rehearse(test.finals_trials().into_iter().chain(test.test_trials()))?;
 
         let changed = stages
             .iter()
@@ -70,10 +72,10 @@ impl Plan {
 }
 
 impl Stage {
-    fn new(base: &Experiment, index: usize, section: &StageSection) -> Result<Self, Error> {
+    fn new(scenario: &Scenario, index: usize, section: &StageSection) -> Result<Self, Error> {
+        let base = &scenario.base;
         let mut document = base.document.clone();
-        let changeable = ["world", "robot", "trial", "rule", "search", "validation"];
-        document.set_all(&format!("stage.{index}.set"), &section.set, &changeable)?;
+        document.set_all(&format!("stage.{index}.set"), &section.set, OF_A_STAGE)?;
         if !section.set.is_empty() {
             let label = if section.name.is_empty() {
                 index.to_string()
@@ -82,6 +84,11 @@ impl Stage {
             };
             document.during = Some(format!("stage {label}"));
         }
+
+        scenario
+            .every_stage
+            .iter()
+            .try_for_each(|change| document.set_within(change, OF_A_STAGE))?;
 
         let compile = |formula| {
             let mut find = |name: &str| {

@@ -21,6 +21,7 @@ pub(crate) struct RobotSection {
     controller: Controller,
 }
 
+/// A kind ignores the keys of the others, so that one override can change it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Controller {
@@ -113,34 +114,9 @@ impl RobotSection {
 
 impl Controller {
     fn wiring(&self, sensors: &[Sensor]) -> Result<Wiring, BadSetting> {
-        let feedback = self.feedback.unwrap_or(FedBack::Memory);
-        let has_memory = self.kind == Kind::Recurrent && feedback == FedBack::Memory;
-        for (key, is_set, applies, owner) in [
-            (
-                "feedback",
-                self.feedback.is_some(),
-                self.kind == Kind::Recurrent,
-                "a recurrent controller",
-            ),
-            (
-                "memory",
-                self.memory.is_some(),
-                has_memory,
-                "a recurrent controller that feeds back memory",
-            ),
-            ("gates", self.gates.is_some(), self.kind == Kind::Gated, "a gated controller"),
-            (
-                "modules",
-                self.modules.is_some(),
-                self.kind == Kind::EmergentModular,
-                "an emergent-modular controller",
-            ),
-        ] {
-            require(applies || !is_set, key, format!("only {owner} has this"))?;
-        }
         Ok(match self.kind {
             Kind::FeedForward => Wiring::FeedForward,
-            Kind::Recurrent => Wiring::Recurrent(match feedback {
+            Kind::Recurrent => Wiring::Recurrent(match self.feedback.unwrap_or(FedBack::Memory) {
                 FedBack::Memory => Feedback::Memory(self.memory.unwrap_or(2)),
                 FedBack::Outputs => Feedback::Outputs,
                 FedBack::Hidden => Feedback::Hidden,

@@ -8,6 +8,7 @@ use er_tasks::{Rule, Trial};
 use serde::Deserialize;
 use toml::Table;
 
+use super::Override;
 use super::robot::RobotSection;
 
 const MOST_TRIALS: usize = 1_000_000;
@@ -26,6 +27,8 @@ pub(crate) struct Sections {
     pub title: String,
     #[serde(default = "first_seed")]
     pub seed: u64,
+    #[serde(default)]
+    pub every_stage: Vec<Override>,
     pub world: World,
     pub robot: Vec<RobotSection>,
     pub trial: Trial,

@@ -7,7 +7,7 @@ use std::path::Path;
 use er_lanes::setting::BadSetting;
 use toml::de::{DeTable, DeValue};
 
-use super::overrides::{Key, split};
+use super::overrides::split;
 use crate::{Error, Origin};
 
 const MOST_BYTES: u64 = 64 << 20;
@@ -48,7 +48,11 @@ impl Source {
             });
         }
         if !wanted.exists() && wanted.extension().is_none() && wanted.components().count() <= 1 {
-            let names = er_scenarios::ALL.iter().map(|(name, _)| *name);
+            let file = wanted.with_extension("toml");
+            let names = er_scenarios::ALL
+                .iter()
+                .map(|(name, _)| *name)
+                .chain(file.to_str().filter(|_| file.exists()));
             return Err(Error::NoSuchScenario(BadSetting::unknown("", "scenario", &shown, names)));
         }
         let name = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -60,9 +64,9 @@ impl Source {
     }
 
     /// The span of as much of `key` as the text has, and whether that is all of it.
-    pub fn locate(&self, key: &Key) -> (Range<usize>, bool) {
+    pub fn locate(&self, key: &[String]) -> (Range<usize>, bool) {
         let Ok(root) = DeTable::parse(&self.text) else { return (0..0, false) };
-        let (mut value, mut rest, mut span) = (&DeValue::Table(root.into_inner()), &key[..], 0..0);
+        let (mut value, mut rest, mut span) = (&DeValue::Table(root.into_inner()), key, 0..0);
         while let Some(step) = rest.first() {
             let found = match value {
                 DeValue::Table(table) => table.iter().find_map(|(name, inner)| {

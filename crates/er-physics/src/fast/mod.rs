@@ -51,7 +51,7 @@ impl Fast {
             walls: vec![Segment::default(); walls],
             discs: vec![Disc::default(); discs],
             loose: loose.map(|(slot, _)| slot).collect(),
-            nearby: Nearby::default(),
+            nearby: Nearby::new(walls, discs),
             view: View::default(),
             floor: Floor::default(),
         }

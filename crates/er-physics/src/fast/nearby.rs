@@ -117,7 +117,6 @@ impl Slot for Disc<Lanes> {
     }
 }
 
-#[derive(Default)]
 struct Slots<T> {
     /// Only the first `used` are current.
     slots: Vec<T>,
@@ -127,10 +126,13 @@ struct Slots<T> {
 }
 
 impl<T: Slot> Slots<T> {
+    fn new(obstacles: usize) -> Self {
+        Self { slots: Vec::new(), used: 0, waiting: vec![Default::default(); obstacles] }
+    }
+
     #[inline(always)]
     fn gather<S: Simd>(&mut self, live: LaneSet, around: Disc<Wide<S>>, all: &[T]) {
         let simd = around.radius.token();
-        self.waiting.resize(all.len(), Default::default());
         let mut count = 0;
         for (index, obstacle) in all.iter().enumerate() {
             let lanes = obstacle.overlaps(around).lanes() & live;
@@ -158,7 +160,6 @@ impl<T: Slot> Slots<T> {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Nearby {
     walls: Slots<Segment<Lanes>>,
     discs: Slots<Disc<Lanes>>,
@@ -167,6 +168,10 @@ pub(super) struct Nearby {
 }
 
 impl Nearby {
+    pub fn new(walls: usize, discs: usize) -> Self {
+        Self { walls: Slots::new(walls), discs: Slots::new(discs), fresh: LaneSet::NONE }
+    }
+
     /// Notes that something has moved.
     #[inline]
     pub fn forget(&mut self) {

@@ -73,6 +73,18 @@ fn a_can_is_lifted_carried_and_put_over_the_wall() {
 }
 
 #[test]
+fn backing_off_is_no_faster_than_the_wheels() {
+    for (top_speed, gain, travel) in [(0.144, 1.0, 0.01), (0.03, 1.0, 0.003), (0.1, 0.0, 0.0)] {
+        let mut robot = khepera(0.3, 0.175, 0.0);
+        (robot.body.top_speed, robot.body.wheel_gain) = (top_speed.into(), gain.into());
+        for mut simulation in both(&arena(&[]), &robot) {
+            simulation.step(&PICK);
+            assert_near(simulation.pose().position.x, 0.3 - travel, 1e-6);
+        }
+    }
+}
+
+#[test]
 fn a_can_dropped_inside_is_reported_and_seen_at_once() {
     for mut simulation in both(&arena(&[(0.355, 0.175)]), &khepera(0.3, 0.175, 0.0)) {
         simulation.step(&PICK);

@@ -1,6 +1,6 @@
 //! [`Expression`] to instructions.
 
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require};
 
 use super::program::{Operation, Program, Timing, Value};
 use super::{Binary, Expression, Formula};
@@ -43,13 +43,19 @@ impl Program {
     }
 
     /// Adds a formula as [`add`](Self::add) does at the end of a trial, and lets later formulas
-    /// use it by `name`, unless that is a signal's. It cannot itself use such names.
+    /// use it by `name`. It cannot itself use such names.
     pub fn define(
         &mut self,
         name: &str,
         formula: &Formula,
         signals: &mut Signals,
     ) -> Result<Value, BadSetting> {
+        let is_that_signal = formula.0 == Expression::Signal(name.to_owned());
+        require(
+            is_that_signal || signals(name).is_err(),
+            "",
+            "a signal has this name; choose another",
+        )?;
         let value = self.without_terms(&formula.0, Timing::AtEnd, signals)?;
         let term = Term {
             name: name.to_owned(),
@@ -83,6 +89,9 @@ impl Program {
             Err(fault) => fault,
         };
         let Some(at) = self.terms.iter().position(|term| term.name == name) else {
+            if fault.choices.is_empty() {
+                return Err(fault);
+            }
             let terms = self
                 .terms
                 .iter()

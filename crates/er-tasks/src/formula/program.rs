@@ -174,8 +174,9 @@ fn apply<S: Simd>(operator: Binary, left: Wide<S>, right: Wide<S>) -> Wide<S> {
         Binary::Subtract => left - right,
         Binary::Multiply => left * right,
         Binary::Divide => left / right,
-        Binary::Min => left.lesser(right),
-        Binary::Max => left.greater(right),
+        // Either NaN gives NaN, so that a faulty fitness is counted and not hidden.
+        Binary::Min => Wide::select(left.equals(left), left.lesser(right), left),
+        Binary::Max => Wide::select(left.equals(left), left.greater(right), left),
         Binary::Less => left.below(right).number(),
         Binary::AtMost => left.at_most(right).number(),
         Binary::Greater => right.below(left).number(),
