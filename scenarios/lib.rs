@@ -7,4 +7,10 @@ macro_rules! scenarios {
     };
 }
 
-scenarios!["garbage-collector", "garbage-collector-1997", "reference"];
+scenarios!["garbage-collector", "garbage-collector-1997", "obstacle-avoidance", "reference"];
+
+/// What `er new` writes.
+pub const STARTER: &str = include_str!("templates/starter.toml");
+
+/// What `er new --map` writes, once its `<BLANKS>` are filled.
+pub const NAVIGATION: &str = include_str!("templates/navigation.toml");

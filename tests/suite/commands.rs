@@ -99,3 +99,20 @@ fn every_built_in_scenario_is_listed_and_runs() {
         assert_eq!(desk.json(&format!("run {}", scenario.name()), &quick)["test"]["trials"], 2);
     }
 }
+
+#[test]
+fn new_writes_a_scenario_that_check_describes_and_never_overwrites() {
+    let desk = Desk::new();
+    desk.er("new mine.toml", &[]).done();
+    let description = desk.json("check mine.toml", &[]);
+    assert_eq!(
+        (&description["parameters"], &description["world"]["walls"]),
+        (&36.into(), &5.into())
+    );
+    assert_eq!(number(&description["most_steps"]), 150.0 * 100.0 * 8.0 * 600.0);
+
+    desk.er("new copy.toml --from reference", &[]).done();
+    assert_eq!(desk.read("copy.toml"), include_str!("../../scenarios/reference.toml"));
+    desk.er("new copy.toml", &[]).ends(2, &["already exists"]);
+    assert!(desk.read("copy.toml").contains("Reference workload"));
+}

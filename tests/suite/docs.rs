@@ -1,7 +1,6 @@
 //! The manual's examples and names, held against the code.
 
 use er_lab::{Override, Scenario};
-use er_physics::{Model, Robot, Signal, State};
 
 const README: &str = include_str!("../../README.md");
 const SCENARIOS: &str = include_str!("../../docs/scenarios.md");
@@ -37,10 +36,16 @@ fn every_run_that_the_readme_shows_is_sound() {
 
 #[test]
 fn every_signal_is_documented() {
-    let robot = Robot { gripper: true, ..Model::Khepera.robot() };
-    let states = Signal::all(&robot)
-        .filter_map(|signal| if let Signal::State(state) = signal { Some(state) } else { None });
-    for name in states.map(State::name) {
+    let changes = [
+        "world.tile=0.1",
+        "world.zone=[{ name = 'NAME', radius = 1 }, { name = 'b', radius = 1 }]",
+        "world.route=['NAME', 'b']",
+    ];
+    let scenario =
+        Scenario::open("garbage-collector", &changes.map(|change| change.parse().unwrap()))
+            .unwrap();
+    let names = scenario.experiment().setup().signals().into_iter().map(|(name, _)| name);
+    for name in names.filter(|name| !name.starts_with("ir.") && !name.starts_with("b.")) {
         assert!(FORMULAS.contains(&format!("`{name}`")), "{name}");
     }
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod docs;
+mod maps;
 mod overrides;
 mod repeatability;
 mod results;

@@ -55,7 +55,7 @@ fn a_callers_change_holds_in_every_stage_but_yields_to_the_test() {
     ] {
         let changed = plan(&[change]);
         assert_eq!(counts(&changed), expected, "{change}");
-        let saved = Scenario::from_text("saved", &changed.scenario.to_toml(), &[]).unwrap();
+        let saved = Scenario::from_text("saved", &changed.to_toml(), &[]).unwrap();
         assert_eq!(counts(&saved.plan().unwrap()), expected, "{change}, saved");
     }
 }

@@ -45,7 +45,7 @@ fn results_match_their_committed_digests() {
         let fnv = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         format!("{:016x}", files(&desk, engine).concat().bytes().fold(0xcbf2_9ce4_8422_2325, fnv))
     });
-    assert_eq!(digests, ["2b8e677b09f861c1", "2c571331880c30cd"]);
+    assert_eq!(digests, ["2b8e677b09f861c1", "acab3dca25943088"]);
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use er_lab::{Override, RunFolder};
+
 use crate::{Desk, number};
 
 #[test]
@@ -107,4 +109,20 @@ fn a_rule_stands_an_object_before_the_robot() {
     ];
     let terms = &desk.json("test out", &changes)["test"]["terms"];
     assert_eq!((number(&terms["before"]), number(&terms["after"])), (0.0, 1.0));
+}
+
+/// The folder is that of seed 101, the first in `docs/garbage-collector.md`. If this fails, the
+/// figures there no longer hold.
+#[test]
+fn a_saved_garbage_collector_still_clears_its_arenas_on_both_engines() {
+    let folder =
+        RunFolder::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/garbage-collector"))
+            .unwrap();
+    let saved: serde_json::Value =
+        include_str!("../fixtures/garbage-collector/summary.json").parse().unwrap();
+    for (engine, key) in [("rigid", "test"), ("fast", "other_engine")] {
+        let score = er_lab::retest(&folder, &[Override::new("test.engine", engine)]).unwrap().test;
+        assert_eq!(serde_json::to_value(&score).unwrap(), saved[key]);
+        assert!(score.success >= 0.9);
+    }
 }

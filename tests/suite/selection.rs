@@ -48,3 +48,25 @@ fn a_stage_holds_the_genes_that_it_inherits_to_its_own_range() {
     let champion = er_lab::Champion::from_json(&desk.read("out/champion.json")).unwrap();
     assert!(champion.weights.iter().all(|weight| weight.abs() <= 1.0));
 }
+
+#[test]
+fn trials_combine_by_their_mean_their_worst_or_with_caution() {
+    let desk = Desk::new();
+    // Each trial scores 1 or 3, whatever the genome does.
+    let score = |folder: &str, change: &str| {
+        let changes = [
+            "trial={ steps = [1, 2], stop = false, fitness = '2 * step - 1' }",
+            "search.trials=20",
+            change,
+        ];
+        desk.er(&format!("run tiny.toml --out {folder}"), &changes).done();
+        desk.column(folder, "best")[0].parse::<f64>().unwrap()
+    };
+    let mean = score("mean", "search.combine=mean");
+    assert_eq!(score("worst", "search.combine=worst"), 1.0);
+    let deviation = ((mean - 1.0) * (3.0 - mean)).sqrt();
+    assert!(
+        deviation > 0.5
+            && (score("cautious", "search.caution=0.2") - (mean - 0.2 * deviation)).abs() < 1e-9
+    );
+}

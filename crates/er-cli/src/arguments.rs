@@ -24,12 +24,37 @@ pub struct Arguments {
 pub enum Command {
     /// List the built-in scenarios
     List,
+    /// Write a commented scenario file to edit
+    New(New),
+    /// Validate and describe a scenario without running it
+    Check(Check),
     /// Evolve a controller, test it, and save both in a run folder
     Run(Run),
     /// Score a run's champion again, under its scenario's test settings
     Test(Test),
     /// Measure control steps per CPU-second, and where the time goes
     Bench(Bench),
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The file to write, which must not exist
+    pub file: PathBuf,
+    /// Start from a copy of this built-in scenario
+    #[arg(long, value_name = "NAME")]
+    pub from: Option<PathBuf>,
+    /// Navigate this ROS map, bitmap, maze text or character grid
+    #[arg(long, conflicts_with = "from")]
+    pub map: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A built-in scenario, or a scenario file
+    #[arg(value_name = "NAME|FILE")]
+    pub scenario: PathBuf,
+    #[command(flatten)]
+    pub changes: Changes,
 }
 
 #[derive(Args)]

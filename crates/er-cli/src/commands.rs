@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use er_lab::{Override, RunFolder, Scenario};
+use er_lab::{Override, RunFolder, Scenario, Starter};
 use er_lanes::Isa;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::arguments::{Arguments, Bench, Command, Engine, Run, Test};
+use crate::arguments::{Arguments, Bench, Check, Command, Engine, New, Run, Test};
 use crate::failure::Failure;
 use crate::progress::Display;
 use crate::wording;
@@ -29,6 +29,8 @@ pub fn carry_out(arguments: &Arguments) -> Result<Output, Failure> {
     let display = Display::with_logs(arguments.verbose);
     match &arguments.command {
         Command::List => list(),
+        Command::New(command) => new(command),
+        Command::Check(command) => on_threads(Some(1), || check(command)),
         Command::Run(command) => on_threads(command.threads, || run(command, display)),
         Command::Test(command) => on_threads(command.threads, || test(command)),
         Command::Bench(command) => on_threads(Some(command.threads), || bench(command)),
@@ -48,6 +50,19 @@ fn list() -> Result<Output, Failure> {
     let entry = |scenario: &Scenario| json!({ "name": scenario.name(), "title": scenario.title() });
     let entries: Vec<_> = scenarios.iter().map(entry).collect();
     Output::new(wording::list(&scenarios), &json!({ "scenarios": entries }))
+}
+
+fn new(command: &New) -> Result<Output, Failure> {
+    let starter =
+        command.map.as_deref().map(Starter::Map).or(command.from.as_deref().map(Starter::From));
+    starter.unwrap_or(Starter::Blank).write(&command.file)?;
+    Output::new(wording::new(&command.file), &json!({ "file": command.file.to_string_lossy() }))
+}
+
+fn check(command: &Check) -> Result<Output, Failure> {
+    let plan = Scenario::open(&command.scenario, &command.changes.and([]))?.plan()?;
+    let description = er_lab::describe(&plan)?;
+    Output::new(wording::check(&description), &description)
 }
 
 fn run(command: &Run, mut display: Display) -> Result<Output, Failure> {

@@ -79,9 +79,10 @@ impl From<Error> for Failure {
                 BAD_INPUT,
                 Some("name another folder with --out; the usual one also changes with --seed"),
             ),
-            Error::Misfit(_) | Error::Unreadable { .. } | Error::NoFolder { .. } => {
-                (BAD_INPUT, None)
-            }
+            Error::Exists(_)
+            | Error::Misfit(_)
+            | Error::Unreadable { .. }
+            | Error::CannotMake { .. } => (BAD_INPUT, None),
             Error::NoFiniteScore(_) => (
                 OTHER,
                 Some(

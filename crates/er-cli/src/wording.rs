@@ -2,12 +2,44 @@
 
 use std::path::Path;
 
-use er_lab::{Benchmark, Scenario, Score, Split, Summary};
+use er_lab::{Benchmark, Description, Scenario, Score, Split, Summary, Warning};
 
 pub fn list(scenarios: &[Scenario]) -> String {
     let width = scenarios.iter().map(|scenario| scenario.name().len()).max().unwrap_or(0);
     let line = |scenario: &Scenario| format!("{:width$}  {}", scenario.name(), scenario.title());
     scenarios.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn new(file: &Path) -> String {
+    let argument = shell_word(&file.display().to_string());
+    format!(
+        "Wrote {}. Edit it, and then:\n  er check {argument}\n  er run {argument}",
+        file.display()
+    )
+}
+
+pub fn check(description: &Description) -> String {
+    let Description { scenario, inputs, outputs, parameters, signals, world, map, .. } =
+        description;
+    let area = figure(world.free_area_m2.into());
+    let (steps, seconds) = (count(description.most_steps), description.most_cpu_seconds.ceil());
+    let mut lines = vec![format!("{scenario} is sound.\n")];
+    lines.extend(map.iter().map(|map| format!("  map         {map}")));
+    lines.extend([
+        format!("  world       {} pieces of wall, and {area} m² of free floor", world.walls),
+        format!("  inputs      {}", inputs.join(", ")),
+        format!("  outputs     {}", outputs.join(", ")),
+        format!("  parameters  {parameters}"),
+        format!("  signals     {}", signals.join(", ")),
+        format!("  cost        at most {steps} training steps, or about {seconds} CPU-seconds"),
+    ]);
+    lines.extend(description.warnings.iter().map(|warning| match warning {
+        Warning::BlockedStart => "\nwarning: in the first test trial, the robot has next to no room to move".to_owned(),
+        Warning::OutOfReach { zone } => {
+            format!("\nwarning: in the first test trial, no way to `{zone}` is wide enough for the robot")
+        }
+    }));
+    lines.join("\n")
 }
 
 pub fn run(summary: &Summary, folder: &Path) -> String {

@@ -29,10 +29,13 @@ pub enum Error {
     /// The folder for a new run already holds something.
     #[error("{} already exists, and a run never overwrites one", .0.display())]
     Occupied(PathBuf),
-    /// The folder for a new run cannot be made.
-    #[error("cannot make the run folder {}: {cause}", path.display())]
-    NoFolder {
-        /// The folder.
+    /// The file for a new scenario is already there.
+    #[error("{} already exists, and is left as it is", .0.display())]
+    Exists(PathBuf),
+    /// The folder for a new run, or the file for a new scenario, cannot be made.
+    #[error("cannot make {}: {cause}", path.display())]
+    CannotMake {
+        /// The folder or file.
         path: PathBuf,
         /// Why not.
         cause: io::Error,

@@ -1,9 +1,12 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
 use er_evo::{Optimiser, Race, Stages, Tally};
+use er_lanes::Outcome;
 
+use crate::evaluate::mean;
 use crate::method::{Finalist, Method, Progress};
 use crate::population::Population;
+use crate::scenario::sections::{Combine, Search};
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Plan, Stage};
 
@@ -56,10 +59,13 @@ impl Heat {
     }
 
     fn train(&mut self, seed: u64, generation: u64) -> Result<Tally, Error> {
-        let trials = self.stage.experiment.sections.search.trials;
-        let trials: Vec<_> = seeds(seed, Purpose::Training, generation).take(trials).collect();
+        let search = &self.stage.experiment.sections.search;
+        let trials: Vec<_> =
+            seeds(seed, Purpose::Training, generation).take(search.trials).collect();
         let batch = self.race.ask();
-        let scores = self.evaluator.fitness(&batch, &trials)?;
+        let outcomes = self.evaluator.outcomes(&batch, &trials)?;
+        let scores: Vec<_> =
+            outcomes.chunks(trials.len()).map(|trials| combine(search, trials)).collect();
         self.race.tell(batch, &scores).map_err(|_| Error::NoFiniteScore(generation))?;
 
         let tally = Tally::of(&scores);
@@ -90,6 +96,19 @@ impl Heat {
     }
 }
 
+/// A genome's score from its training trials. It is NaN if any of theirs is.
+fn combine(search: &Search, trials: &[Outcome]) -> f64 {
+    let average = mean(trials, |trial| trial.fitness);
+    let scores = || trials.iter().map(|trial| f64::from(trial.fitness));
+    let variance = scores().map(|score| (score - average) * (score - average)).sum::<f64>()
+        / trials.len() as f64;
+    let base = match search.combine {
+        Combine::Mean => average,
+        Combine::Worst => scores().fold(f64::INFINITY, f64::min),
+    };
+    base - search.caution * variance.sqrt()
+}
+
 impl<'a> Evolution<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, Error> {
         let lengths = plan.stages.iter().map(|stage| stage.experiment.sections.search.generations);
@@ -104,18 +123,12 @@ impl<'a> Evolution<'a> {
     /// The share of the work that is done, supposing that every trial runs to its limit.
     fn share_done(&self) -> f64 {
         let Some(current) = self.stages.current() else { return 1.0 };
-        let (mut done, mut all) = (0.0, 0.0);
-        for (index, stage) in self.plan.stages.iter().enumerate() {
-            let (search, trial) =
-                (&stage.experiment.sections.search, &stage.experiment.sections.trial);
-            let generation =
-                (search.genomes() * search.trials) as f64 * f64::from(trial.steps.high);
-            if index == current {
-                done = all + generation * self.stages.generations_in_stage() as f64;
-            }
-            all += generation * search.generations as f64;
-        }
-        done / all
+        let work = |stages: &[Stage]| stages.iter().map(Stage::most_steps).sum::<f64>();
+        let stage = &self.plan.stages[current];
+        let of_stage = self.stages.generations_in_stage() as f64
+            / stage.experiment.sections.search.generations as f64;
+        (work(&self.plan.stages[..current]) + of_stage * stage.most_steps())
+            / work(&self.plan.stages)
     }
 }
 

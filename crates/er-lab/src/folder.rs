@@ -29,17 +29,17 @@ impl RunFolder {
                 return Err(io::ErrorKind::AlreadyExists.into());
             }
             // Of two runs that race to here, only one can create the file.
-            File::create_new(path.join(SCENARIO))?.write_all(plan.scenario.to_toml().as_bytes())
+            File::create_new(path.join(SCENARIO))?.write_all(plan.to_toml().as_bytes())
         };
         match claim() {
             _ if path.is_file() => {
-                Err(Error::NoFolder { path, cause: io::Error::other("it is a file") })
+                Err(Error::CannotMake { path, cause: io::Error::other("it is a file") })
             }
             Ok(()) => Ok(Self(path)),
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
                 Err(Error::Occupied(path))
             }
-            Err(cause) => Err(Error::NoFolder { path, cause }),
+            Err(cause) => Err(Error::CannotMake { path, cause }),
         }
     }
 

@@ -17,23 +17,29 @@
 
 mod bench;
 mod champion;
+mod check;
 mod error;
 mod evaluate;
 mod evolution;
 mod folder;
+mod map;
 mod method;
 mod population;
 mod run;
 mod scenario;
 mod score;
 mod seeds;
+mod starter;
 
 pub use bench::{Benchmark, Split, bench};
 pub use champion::{Champion, Interface};
+pub use check::{Description, Floor, Warning, describe};
 pub use error::{Error, Origin, ScenarioError};
 pub use evaluate::Evaluator;
 pub use folder::RunFolder;
+pub use map::Map;
 pub use method::Progress;
 pub use run::{Summary, retest, run};
 pub use scenario::{Experiment, Override, Plan, Scenario, Stage};
 pub use score::Score;
+pub use starter::Starter;

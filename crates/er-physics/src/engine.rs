@@ -99,6 +99,7 @@ mod tests {
 
     use super::*;
     use crate::amount::Length;
+    use crate::builder::Builder;
     use crate::geometry::direction;
     use crate::{Model, Object, Wall, World};
 
@@ -106,7 +107,7 @@ mod tests {
     fn the_engines_rays_agree_to_a_hundredth_of_a_millimetre() {
         let mut world = World::new(0.4, 0.3);
         let anywhere = [Length::between(0.0, 0.4), Length::between(0.0, 0.3)];
-        world.walls.push(Wall { points: vec![anywhere; 3] });
+        world.walls.push(Wall { points: vec![anywhere; 3], solid: false });
         world.objects.push(Object {
             count: 8.into(),
             radius: Length::between(0.005, 0.03),
@@ -132,7 +133,9 @@ mod tests {
                 (kind.build(&setup), Scene::default(), Vec::new());
             for round in 0..100 {
                 for lane in 0..LANES {
-                    scene.draw(&setup, Seed(round).child(lane as u64)).unwrap();
+                    scene
+                        .draw(&setup, &mut Builder::new(&setup), Seed(round).child(lane as u64))
+                        .unwrap();
                     engine.reset(lane, &scene);
                 }
                 let mut distances = [[Lanes::ZERO; RAYS]; 8];

@@ -18,10 +18,6 @@ impl Segment {
         Self { start, end, inverse_length_squared }
     }
 
-    pub fn distance(self, point: Vec2) -> f32 {
-        self.offset_to(point).length()
-    }
-
     pub fn cuts(self, disc: Disc) -> bool {
         self.offset_to(disc.centre).length_squared() < disc.radius * disc.radius
     }

@@ -9,7 +9,7 @@ use er_lanes::{LaneSet, Lanes, Vec2};
 use crate::engine::Engine;
 use crate::geometry::Segment;
 use crate::scene::Scene;
-use crate::{ObjectKind, Pose, State};
+use crate::{Disc, ObjectKind, Pose, State};
 
 /// An output above this starts its routine.
 pub(crate) const TRIGGER: f32 = 0.75;
@@ -71,7 +71,7 @@ impl Grippers {
     ) {
         let pose = engine.poses().get(lane);
         let grip_point = pose.to_world(GRIP_POINT);
-        if scene.walls.iter().any(|wall| wall.distance(grip_point) < WALL_MARGIN) {
+        if scene.walls.cut(Disc { centre: grip_point, radius: WALL_MARGIN }) {
             return events.grasped_wall.set(lane, true);
         }
         if engine.fingers_strike(lane) {

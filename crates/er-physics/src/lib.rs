@@ -1,11 +1,15 @@
 #![doc = include_str!("../README.md")]
 
 pub mod amount;
+mod arena;
+mod builder;
 mod engine;
 mod fast;
 mod geometry;
 mod gripper;
 mod infrared;
+mod landmarks;
+mod maze;
 mod rigid;
 mod robot;
 mod scene;
@@ -13,14 +17,19 @@ mod setup;
 mod signal;
 mod simulation;
 mod simulations;
+mod survey;
+mod walls;
 mod world;
 
+pub use arena::{Arena, Shape};
 pub use engine::EngineKind;
 pub use geometry::{Disc, Pose};
 pub use infrared::Infrared;
+pub use maze::Maze;
 pub use robot::{Body, Channel, Model, Robot};
 pub use setup::{Extra, Setup};
-pub use signal::{Sensor, Signal, State};
+pub use signal::{Aspect, Sensor, Signal, State, ZoneFact};
 pub use simulation::Simulation;
 pub use simulations::Simulations;
-pub use world::{Arena, Object, ObjectKind, Place, Wall, World};
+pub use survey::Survey;
+pub use world::{Object, ObjectKind, Place, Wall, World, Zone};

@@ -1,12 +1,16 @@
 //! One trial's world: every range drawn and everything placed.
 
+use std::sync::Arc;
+
 use er_lanes::setting::BadSetting;
 use er_lanes::{Seed, Stream, Vec2};
 
 use crate::amount::Length;
-use crate::geometry::{Segment, direction};
+use crate::builder::Builder;
+use crate::geometry::direction;
 use crate::robot::Chassis;
-use crate::{Disc, ObjectKind, Place, Pose, Setup};
+use crate::walls::Walls;
+use crate::{Disc, ObjectKind, Place, Pose, Setup, Shape};
 
 /// How often a random place is tried before the layout is begun again.
 const TRIES: usize = 500;
@@ -30,22 +34,36 @@ pub(crate) struct Cylinder {
 pub(crate) struct Scene {
     /// The arena's upper-right corner.
     pub size: Vec2,
-    pub walls: Vec<Segment>,
+    pub shape: Shape,
+    pub walls: Arc<Walls>,
+    pub zones: Vec<Disc>,
     /// One for each of [`Setup::object_slots`].
     pub cylinders: Vec<Cylinder>,
     pub chassis: Chassis,
     pub start: Pose,
+    /// [`Setup::reach`] for this body.
+    pub reach: f32,
     /// What has been placed so far, and the gap that each demands.
     placed: Vec<(Disc, f32)>,
 }
 
 impl Scene {
     /// Becomes the scene that `seed` names.
-    pub fn draw(&mut self, setup: &Setup, seed: Seed) -> Result<(), BadSetting> {
+    pub fn draw(
+        &mut self,
+        setup: &Setup,
+        builder: &mut Builder,
+        seed: Seed,
+    ) -> Result<(), BadSetting> {
         // Sizes have a stream of their own, so varying one does not shuffle the layout.
         let (mut sizes, mut places) = (seed.child(0).stream(), seed.child(1).stream());
         self.chassis = setup.robot.body.draw(&mut sizes);
-        self.draw_walls(setup, &mut sizes);
+        self.reach = setup.reach(self.chassis.radius);
+        (self.size, self.shape) = (setup.world.arena.draw(&mut sizes), setup.world.arena.shape);
+        let walls = builder.walls(setup, self.size, seed.child(3));
+        if !Arc::ptr_eq(walls, &self.walls) {
+            self.walls = walls.clone();
+        }
         self.cylinders.clear();
         self.cylinders.extend(setup.object_slots().map(|object| Cylinder {
             kind: object.kind,
@@ -61,26 +79,19 @@ impl Scene {
         for _ in 1..LAYOUTS {
             layout = layout.or_else(|_| self.lay_out(setup, counts, &mut places));
         }
-        layout
-    }
+        layout?;
 
-    fn draw_walls(&mut self, setup: &Setup, stream: &mut Stream) {
-        let arena = &setup.world.arena;
-        let (width, height) = (arena.width.draw(stream), arena.height.draw(stream));
-        self.size = Vec2::new(width, height);
-        self.walls.clear();
-        let outline = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height), (0.0, 0.0)];
-        self.join(outline.into_iter().map(|(x, y)| Vec2::new(x, y)));
-        for wall in &setup.world.walls {
-            self.join(wall.points.iter().map(|[x, y]| Vec2::new(x.draw(stream), y.draw(stream))));
+        self.zones.clear();
+        for (index, zone) in setup.world.zones.iter().enumerate() {
+            // Having no body, it keeps away from other things only if it asks to.
+            let others = self.placed.iter().filter(|_| zone.place.spacing.high > 0.0);
+            let others: Vec<_> = others.map(|&(disc, _)| (disc, 0.0)).collect();
+            let centre = self.find_room(&zone.place, 0.0, &others, &mut places);
+            let centre =
+                centre.ok_or_else(|| no_room(&zone.place).under(format!("world.zone.{index}")))?;
+            self.zones.push(Disc { centre, radius: zone.radius.draw(&mut sizes) });
         }
-    }
-
-    fn join(&mut self, corners: impl Iterator<Item = Vec2>) {
-        corners.reduce(|start, end| {
-            self.walls.push(Segment::new(start, end));
-            end
-        });
+        Ok(())
     }
 
     /// Places the things that have exact places, and then the others around them.
@@ -120,14 +131,8 @@ impl Scene {
         radius: f32,
         stream: &mut Stream,
     ) -> Result<Vec2, BadSetting> {
-        let Some(centre) = self.find_room(place, radius, &self.placed, stream) else {
-            let cause = if place.is_exact() {
-                "this place is outside the arena, or too near a wall or another thing"
-            } else {
-                "the world is too crowded: no room was found for this, with its clearance and spacing"
-            };
-            return Err(BadSetting::new("place", cause));
-        };
+        let centre =
+            self.find_room(place, radius, &self.placed, stream).ok_or_else(|| no_room(place))?;
         self.placed.push((Disc { centre, radius }, place.spacing.high));
         Ok(centre)
     }
@@ -145,13 +150,14 @@ impl Scene {
         let y = place.y.unwrap_or(Length::between(margin, self.size.y - margin));
         let is_clear = |&centre: &Vec2| {
             let (disc, with_margin) =
-                (Disc { centre, radius }, Disc { centre, radius: margin - ROUNDING });
+                (Disc { centre, radius }, Disc { centre, radius: (margin - ROUNDING).max(0.0) });
             let crowds = |&(other, gap): &(Disc, f32)| {
                 disc.is_within(gap.max(place.spacing.high) - ROUNDING, other)
             };
             self.contains(centre)
-                && !self.walls.iter().any(|wall| wall.cuts(with_margin))
+                && !self.walls.cut(with_margin)
                 && !others.iter().any(crowds)
+                && !self.walls.is_solid_at(centre)
         };
         let tries = if place.is_exact() { 1 } else { TRIES };
         (0..tries).map(|_| Vec2::new(x.draw(stream), y.draw(stream))).find(is_clear)
@@ -159,6 +165,15 @@ impl Scene {
 
     /// Whether `point` is inside the arena.
     pub fn contains(&self, point: Vec2) -> bool {
-        (0.0..=self.size.x).contains(&point.x) && (0.0..=self.size.y).contains(&point.y)
+        self.shape.contains(self.size, point)
     }
+}
+
+fn no_room(place: &Place) -> BadSetting {
+    let cause = if place.is_exact() {
+        "this place is outside the arena, inside a solid, or too near a wall or another thing"
+    } else {
+        "the world is too crowded: no room was found for this, with its clearance and spacing"
+    };
+    BadSetting::new("place", cause)
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
 use crate::world::{COORDINATES, GAPS};
-use crate::{EngineKind, Object, Robot, Sensor, Signal, State, World};
+use crate::{EngineKind, Object, Robot, Sensor, World};
 
 const MOST_STROKES: f32 = 1000.0;
 
@@ -64,8 +64,16 @@ impl Extra {
 impl Setup {
     /// `robot` in `world`, reading all its sensors ten times a second on `engine`.
     pub fn new(world: World, robot: Robot, engine: EngineKind) -> Self {
-        let sensors = Sensor::all(&robot).collect();
-        Self { world, robot, sensors, extras: Vec::new(), step: 0.1.into(), engine }
+        let mut setup = Self {
+            world,
+            robot,
+            sensors: Vec::new(),
+            extras: Vec::new(),
+            step: 0.1.into(),
+            engine,
+        };
+        setup.sensors = setup.fitted_sensors().collect();
+        setup
     }
 
     /// Refuses a setup that cannot be simulated.
@@ -73,8 +81,8 @@ impl Setup {
         self.world.check().map_err(|bad| bad.under("world"))?;
         self.robot.check().map_err(|bad| bad.under("robot"))?;
         for sensor in &self.sensors {
-            let is_fitted = Sensor::all(&self.robot).any(|fitted| fitted == *sensor);
-            require(is_fitted, "sensors", format!("the robot has no `{sensor}`"))?;
+            let is_fitted = self.fitted_sensors().any(|fitted| fitted == *sensor);
+            require(is_fitted, "sensors", format!("the robot has no {sensor:?}"))?;
         }
         for (index, extra) in self.extras.iter().enumerate() {
             extra.check(&self.world).map_err(|bad| bad.under(format!("extras.{index}")))?;
@@ -90,7 +98,12 @@ impl Setup {
     pub fn at_its_tightest(&self) -> Self {
         let mut tight = self.clone();
         let arena = &mut tight.world.arena;
-        (arena.width.high, arena.height.high) = (arena.width.low, arena.height.low);
+        let corridor = tight.world.maze.as_mut().map(|maze| &mut maze.corridor);
+        for extent in
+            [Some(&mut arena.width), arena.height.as_mut(), corridor].into_iter().flatten()
+        {
+            extent.high = extent.low;
+        }
         for object in &mut tight.world.objects {
             (object.count.low, object.radius.low) = (object.count.high, object.radius.high);
         }
@@ -98,18 +111,10 @@ impl Setup {
         tight
     }
 
-    /// Where `signal` will be among [`Simulations::signals`](crate::Simulations::signals). A
-    /// sensor that is not yet read is added after the others.
-    pub fn watch(&mut self, signal: Signal) -> usize {
-        match signal {
-            Signal::State(state) => state as usize,
-            Signal::Sensor(sensor) => {
-                if !self.sensors.contains(&sensor) {
-                    self.sensors.push(sensor);
-                }
-                State::COUNT + self.sensors.iter().take_while(|&&read| read != sensor).count()
-            }
-        }
+    /// How far from the robot's centre a ray or a stroke can meet anything, for a body of `radius`.
+    pub(crate) fn reach(&self, radius: f32) -> f32 {
+        // The margin covers rounding: an obstacle beyond reach must have no effect at all.
+        (radius + self.robot.ir.range.high.max(radius)) * 1.01
     }
 
     /// The farthest that a wheel can roll in a step.

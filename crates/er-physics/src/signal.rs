@@ -1,9 +1,7 @@
 //! The named numbers that a simulation gives out.
 
-use std::fmt;
-
 use crate::infrared::{BEARINGS, FRONT};
-use crate::{Channel, Robot};
+use crate::{Channel, Setup};
 
 /// Something that a controller may read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,39 +10,34 @@ pub enum Sensor {
     Infrared(usize),
     /// The gripper's light barrier: 1 while it holds an object.
     Barrier,
+    /// Where the centre of the zone with this index is, through any walls.
+    Goal(usize, Aspect),
 }
 
-impl Sensor {
-    /// Every sensor of `robot`.
-    pub fn all(robot: &Robot) -> impl Iterator<Item = Self> + use<> {
-        (0..BEARINGS.len()).map(Self::Infrared).chain(robot.gripper.then_some(Self::Barrier))
-    }
-
-    /// Every name for one or more of `robot`'s sensors, with the sensors that it stands for.
-    pub fn groups(robot: &Robot) -> Vec<(String, Vec<Self>)> {
-        let infrared =
-            [("ir", 0..BEARINGS.len()), ("ir.front", 0..FRONT), ("ir.back", FRONT..BEARINGS.len())];
-        let groups =
-            infrared.map(|(name, cones)| (name.to_owned(), cones.map(Self::Infrared).collect()));
-        groups.into_iter().chain(Self::all(robot).map(|one| (one.to_string(), vec![one]))).collect()
-    }
-
-    /// This sensor as a controller's input.
-    pub fn channel(self) -> Channel {
-        let unit = match self {
-            Self::Infrared(_) => "proximity",
-            Self::Barrier => "holding",
-        };
-        Channel::new(self, unit, [0.0, 1.0])
-    }
+/// What a goal sensor measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    /// The cosine of the bearing: 1 is dead ahead, and 0 dead behind.
+    Ahead,
+    /// The sine of the bearing: 1 is square to the left, and 0 to the right.
+    Left,
+    /// The distance, as a share of the arena's diagonal.
+    Range,
 }
 
-impl fmt::Display for Sensor {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Infrared(cone) => write!(formatter, "ir.{cone}"),
-            Self::Barrier => formatter.write_str("gripper.barrier"),
-        }
+/// A fact about the robot and one zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZoneFact {
+    /// 1 while the robot's centre is in it.
+    Inside,
+    /// From the robot's centre to its centre, in metres.
+    Distance,
+}
+
+impl ZoneFact {
+    /// Where this is among the signals.
+    pub(crate) fn index(self, zone: usize) -> usize {
+        State::COUNT + 2 * zone + self as usize
     }
 }
 
@@ -88,6 +81,10 @@ states! {
     Bumped = "bumped",
     /// Event: `bumped` or `struck`.
     Crashed = "crashed",
+    /// How many waypoints of the world's route have been reached, in order and round again.
+    Waypoints = "waypoints",
+    /// How many of the floor's tiles the robot's centre has been on.
+    Visited = "visited",
     /// Event: a descending finger hit an object.
     Struck = "struck",
     /// Event: the gripper came down on a wall, or closed on something that it cannot lift.
@@ -108,6 +105,16 @@ states! {
 
 impl State {
     pub(crate) const COUNT: usize = Self::ALL.len();
+
+    /// The setting that `setup` would need for this to mean anything.
+    fn needs(self, setup: &Setup) -> Option<&'static str> {
+        match self {
+            Self::Waypoints => setup.world.route.is_empty().then_some("world.route"),
+            Self::Visited => setup.world.tile.is_none().then_some("world.tile"),
+            _ => (self as usize >= Self::Struck as usize && !setup.robot.gripper)
+                .then_some("gripper = true"),
+        }
+    }
 }
 
 /// Anything that a simulation can report.
@@ -115,24 +122,96 @@ impl State {
 pub enum Signal {
     /// A fact about the trial.
     State(State),
+    /// A fact about the zone with this index.
+    Zone(usize, ZoneFact),
     /// A sensor's latest reading.
     Sensor(Sensor),
 }
 
-impl Signal {
-    /// Every signal of a simulation with `robot` in it.
-    pub fn all(robot: &Robot) -> impl Iterator<Item = Self> + use<> {
-        let count = if robot.gripper { State::COUNT } else { State::Struck as usize };
-        let states = State::ALL[..count].iter().copied().map(Self::State);
-        states.chain(Sensor::all(robot).map(Self::Sensor))
+impl Setup {
+    /// Every sensor that the robot has.
+    pub fn fitted_sensors(&self) -> impl Iterator<Item = Sensor> + use<> {
+        let aimed_at = |zone| {
+            [Aspect::Ahead, Aspect::Left, Aspect::Range].map(|aspect| Sensor::Goal(zone, aspect))
+        };
+        let own = (0..BEARINGS.len())
+            .map(Sensor::Infrared)
+            .chain(self.robot.gripper.then_some(Sensor::Barrier));
+        own.chain((0..self.world.zones.len()).flat_map(aimed_at))
     }
-}
 
-impl fmt::Display for Signal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::State(state) => formatter.write_str(state.name()),
-            Self::Sensor(sensor) => sensor.fmt(formatter),
+    /// Every name for one or more of the robot's sensors, with the sensors that it stands for.
+    pub fn sensor_groups(&self) -> Vec<(String, Vec<Sensor>)> {
+        let infrared =
+            [("ir", 0..BEARINGS.len()), ("ir.front", 0..FRONT), ("ir.back", FRONT..BEARINGS.len())];
+        let infrared =
+            infrared.map(|(name, cones)| (name.to_owned(), cones.map(Sensor::Infrared).collect()));
+        let bearings = self.world.zones.iter().enumerate().map(|(index, zone)| {
+            let both = [Aspect::Ahead, Aspect::Left].map(|aspect| Sensor::Goal(index, aspect));
+            (format!("{}.bearing", zone.name), both.to_vec())
+        });
+        let singles = self.fitted_sensors().map(|sensor| (self.channel(sensor).name, vec![sensor]));
+        infrared.into_iter().chain(bearings).chain(singles).collect()
+    }
+
+    /// A sensor's name and scale.
+    ///
+    /// # Panics
+    /// If it is aimed at a zone that the world does not have.
+    pub fn channel(&self, sensor: Sensor) -> Channel {
+        match sensor {
+            Sensor::Infrared(cone) => Channel::new(format!("ir.{cone}"), "proximity", [0.0, 1.0]),
+            Sensor::Barrier => Channel::new("gripper.barrier", "holding", [0.0, 1.0]),
+            Sensor::Goal(zone, aspect) => {
+                let (name, unit, low) = match aspect {
+                    Aspect::Ahead => ("ahead", "cosine", -1.0),
+                    Aspect::Left => ("left", "sine", -1.0),
+                    Aspect::Range => ("range", "diagonals", 0.0),
+                };
+                Channel::new(format!("{}.{name}", self.world.zones[zone].name), unit, [low, 1.0])
+            }
         }
+    }
+
+    /// Every signal, with what formulas call it.
+    pub fn signals(&self) -> Vec<(String, Signal)> {
+        let states = State::ALL.iter().filter(|state| state.needs(self).is_none());
+        let states = states.map(|&state| (state.name().to_owned(), Signal::State(state)));
+        let zones = self.world.zones.iter().enumerate().flat_map(|(index, zone)| {
+            [("inside", ZoneFact::Inside), ("distance", ZoneFact::Distance)]
+                .map(|(name, fact)| (format!("{}.{name}", zone.name), Signal::Zone(index, fact)))
+        });
+        let sensors =
+            self.fitted_sensors().map(|sensor| (self.channel(sensor).name, Signal::Sensor(sensor)));
+        states.chain(zones).chain(sensors).collect()
+    }
+
+    /// The setting that this setup lacks, if that is why it has no signal called `name`.
+    pub fn missing_for(&self, name: &str) -> Option<&'static str> {
+        let is_barrier = name == self.channel(Sensor::Barrier).name;
+        let state = State::ALL.iter().find(|state| state.name() == name);
+        state.or(is_barrier.then_some(&State::Holding))?.needs(self)
+    }
+
+    /// Where `signal` will be among [`Simulations::signals`](crate::Simulations::signals). A
+    /// sensor that is not yet read is added after the others.
+    pub fn watch(&mut self, signal: Signal) -> usize {
+        match signal {
+            Signal::State(state) => state as usize,
+            Signal::Zone(zone, fact) => fact.index(zone),
+            Signal::Sensor(sensor) => {
+                if !self.sensors.contains(&sensor) {
+                    self.sensors.push(sensor);
+                }
+                self.first_reading()
+                    + self.sensors.iter().take_while(|&&read| read != sensor).count()
+            }
+        }
+    }
+
+    /// Where the sensors' readings start among the signals.
+    #[inline]
+    pub(crate) fn first_reading(&self) -> usize {
+        ZoneFact::Inside.index(self.world.zones.len())
     }
 }

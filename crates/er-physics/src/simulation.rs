@@ -3,7 +3,7 @@
 use er_lanes::setting::BadSetting;
 use er_lanes::{LaneSet, Lanes, Seed};
 
-use crate::{Disc, Pose, Setup, Simulations, State};
+use crate::{Disc, Pose, Setup, Simulations, State, Survey};
 
 const LANE: usize = 0;
 const LIVE: LaneSet = LaneSet::only(LANE);
@@ -52,6 +52,11 @@ impl Simulation {
     /// The objects that stand on the floor.
     pub fn objects(&self) -> Vec<Disc> {
         self.0.objects(LANE).collect()
+    }
+
+    /// Measures this trial's world as it was laid out. In a large one that can take a second.
+    pub fn survey(&self) -> Survey {
+        Survey::of(self.0.scene(LANE))
     }
 
     /// Stands the robot somewhere else.

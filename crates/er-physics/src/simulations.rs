@@ -4,9 +4,11 @@ use er_lanes::setting::BadSetting;
 use er_lanes::{LANES, LaneSet, Lanes, Noise, Real, Seed, Simd, Stream, Vec2, Wide, dispatch};
 
 use crate::amount::Length;
+use crate::builder::Builder;
 use crate::engine::{Engine, Stroke};
 use crate::gripper::{BACK_OFF, Events, Grippers, TRIGGER};
 use crate::infrared::Cones;
+use crate::landmarks::Landmarks;
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Place, Pose, Sensor, Setup, State};
 
@@ -15,14 +17,18 @@ use crate::{Disc, ObjectKind, Place, Pose, Sensor, Setup, State};
 pub struct Simulations {
     setup: Setup,
     engine: Box<dyn Engine>,
+    builder: Builder,
     scenes: [Scene; LANES],
     /// Randomness for what happens during a trial.
     streams: [Stream; LANES],
     noise: Noise,
     wheels: Wheels,
     cones: Cones,
+    /// The sensors that are not cones, each with its index among the readings.
+    other_sensors: Vec<(usize, Sensor)>,
     grippers: Grippers,
-    /// Every [`State`], then the readings of the setup's sensors.
+    landmarks: Landmarks,
+    /// Every [`State`], then the facts about each zone, then the readings of the setup's sensors.
     signals: Vec<Lanes>,
 }
 
@@ -40,9 +46,12 @@ impl Simulations {
     /// Simulations with no trial in any lane.
     pub fn new(setup: Setup) -> Result<Self, BadSetting> {
         setup.check()?;
+        let sensors = setup.sensors.iter().copied().enumerate();
         let full_step = setup.robot.body.top_speed.high * setup.step.high;
         Ok(Self {
             engine: setup.engine.build(&setup),
+            builder: Builder::new(&setup),
+            landmarks: Landmarks::new(&setup.world),
             scenes: Default::default(),
             streams: Default::default(),
             noise: Noise::default(),
@@ -52,8 +61,11 @@ impl Simulations {
                 ..Wheels::default()
             },
             cones: Cones::new(setup.robot.ir, &setup.sensors),
+            other_sensors: sensors
+                .filter(|(_, sensor)| !matches!(sensor, Sensor::Infrared(_)))
+                .collect(),
             grippers: Grippers::default(),
-            signals: vec![Lanes::ZERO; State::COUNT + setup.sensors.len()],
+            signals: vec![Lanes::ZERO; setup.first_reading() + setup.sensors.len()],
             setup,
         })
     }
@@ -66,7 +78,7 @@ impl Simulations {
     /// Starts, in `lane`, the trial that `seed` names. It fails if the world cannot be laid out.
     pub fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), BadSetting> {
         let scene = &mut self.scenes[lane];
-        scene.draw(&self.setup, seed.child(0))?;
+        scene.draw(&self.setup, &mut self.builder, seed.child(0))?;
         self.engine.reset(lane, scene);
         self.cones.reset(lane, scene.chassis.radius, seed.child(1));
         self.noise.reset(lane, seed.child(2));
@@ -83,6 +95,7 @@ impl Simulations {
         let graspable = standing.filter(|cylinder| cylinder.kind == ObjectKind::Graspable).count();
         self.signals.iter_mut().for_each(|signal| signal[lane] = 0.0);
         self.signals[State::Remaining as usize][lane] = graspable as f32;
+        self.landmarks.reset(lane, scene, &mut self.signals);
         self.note_position(lane);
         Ok(())
     }
@@ -90,7 +103,7 @@ impl Simulations {
     /// Reads the setup's sensors in the `live` lanes, all of which must have been reset.
     pub fn sense(&mut self, live: LaneSet) -> &[Lanes] {
         dispatch!(simd => self.read_sensors(simd, live));
-        &self.signals[State::COUNT..]
+        &self.signals[self.setup.first_reading()..]
     }
 
     /// Takes one control step in the `live` lanes. `motors` run from 0 to 1, in the order of
@@ -152,6 +165,10 @@ impl Simulations {
         }
     }
 
+    pub(crate) fn scene(&self, lane: usize) -> &Scene {
+        &self.scenes[lane]
+    }
+
     fn note_position(&mut self, lane: usize) {
         let position = self.pose(lane).position;
         self.signals[State::X as usize][lane] = position.x;
@@ -160,12 +177,21 @@ impl Simulations {
 
     #[inline(always)]
     fn read_sensors<S: Simd>(&mut self, simd: S, live: LaneSet) {
-        let readings = &mut self.signals[State::COUNT..];
+        let readings = &mut self.signals[self.setup.first_reading()..];
         self.cones.read(simd, &mut *self.engine, live, &self.noise, readings);
-        if self.setup.robot.gripper {
-            for (sensor, reading) in self.setup.sensors.iter().zip(readings) {
-                if *sensor == Sensor::Barrier {
-                    reading.store(self.grippers.holding.mask(simd).number());
+        for &(index, sensor) in &self.other_sensors {
+            let reading = &mut readings[index];
+            match sensor {
+                Sensor::Infrared(_) => {}
+                Sensor::Barrier => reading.store(self.grippers.holding.mask(simd).number()),
+                Sensor::Goal(zone, aspect) => {
+                    let pose = Pose::<Wide<S>>::read(simd, self.engine.poses());
+                    reading.store(self.landmarks.sense(
+                        zone,
+                        aspect,
+                        pose,
+                        self.setup.world.arena.largest().length(),
+                    ));
                 }
             }
         }
@@ -203,6 +229,7 @@ impl Simulations {
         self.note(State::X, now.x);
         self.note(State::Y, now.y);
         self.note(State::Step, self.state(simd, State::Step) + 1.0);
+        self.landmarks.observe(live, now, &mut self.signals);
         self.noise.advance(simd);
     }
 

@@ -6,20 +6,22 @@ use er_lanes::setting::{BadSetting, require};
 use serde::Deserialize;
 
 use crate::amount::{Count, Length, Mass, Ratio};
+use crate::{Arena, Maze, Shape};
 
 /// Positions are `f32`, which at 200 m still resolves 0.02 mm.
 pub(crate) const SIZES: RangeInclusive<f32> = 0.001..=200.0;
 pub(crate) const GAPS: RangeInclusive<f32> = 0.0..=200.0;
 pub(crate) const COORDINATES: RangeInclusive<f32> = -200.0..=200.0;
 pub(crate) const MASSES: RangeInclusive<f32> = 0.0001..=10_000.0;
-const MOST_SEGMENTS: usize = 20_000;
+const MOST_SEGMENTS: usize = 100_000;
+const MOST_ZONES: usize = 200;
 pub(crate) const MOST_OBJECTS: u32 = 2_000;
 
 /// Everything but the robot. The origin is the arena's lower-left corner.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct World {
-    /// The outer walls.
+    /// Its extent and its outer walls.
     pub arena: Arena,
     /// Further walls.
     #[serde(default, rename = "wall")]
@@ -27,16 +29,16 @@ pub struct World {
     /// Groups of cylinders.
     #[serde(default, rename = "object")]
     pub objects: Vec<Object>,
-}
-
-/// A walled rectangle.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Arena {
-    /// Its extent in x.
-    pub width: Length,
-    /// Its extent in y.
-    pub height: Length,
+    /// A generated maze.
+    pub maze: Option<Maze>,
+    /// Named areas of the floor.
+    #[serde(default, rename = "zone")]
+    pub zones: Vec<Zone>,
+    /// The names of zones, for [`State::Waypoints`](crate::State::Waypoints) to count in order.
+    #[serde(default)]
+    pub route: Vec<String>,
+    /// The side of the squares that [`State::Visited`](crate::State::Visited) counts.
+    pub tile: Option<Length>,
 }
 
 /// A chain of straight, thin walls.
@@ -45,6 +47,23 @@ pub struct Arena {
 pub struct Wall {
     /// Its corners, as `[x, y]`.
     pub points: Vec<[Length; 2]>,
+    /// Closes the chain, and keeps things from being placed inside it. One solid inside another
+    /// is a hole in it.
+    #[serde(default)]
+    pub solid: bool,
+}
+
+/// A round area of the floor. Nothing bumps into it, and only a goal sensor can tell where it is.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Zone {
+    /// What its signals and sensors are called.
+    pub name: String,
+    /// Half its width.
+    pub radius: Length,
+    /// Where its centre is. Its clearance and spacing are measured from that centre.
+    #[serde(default)]
+    pub place: Place,
 }
 
 /// A group of like cylinders.
@@ -97,23 +116,105 @@ pub struct Place {
 impl World {
     /// An empty arena, in metres.
     pub fn new(width: f32, height: f32) -> Self {
-        let arena = Arena { width: width.into(), height: height.into() };
-        Self { arena, walls: Vec::new(), objects: Vec::new() }
+        Self {
+            arena: Arena {
+                width: width.into(),
+                height: Some(height.into()),
+                shape: Shape::Rectangle,
+            },
+            walls: Vec::new(),
+            objects: Vec::new(),
+            maze: None,
+            zones: Vec::new(),
+            route: Vec::new(),
+            tile: None,
+        }
     }
 
-    /// How many straight pieces of wall there are, with the arena's four.
-    pub(crate) fn segment_count(&self) -> usize {
-        4 + self.walls.iter().map(|wall| wall.points.len().saturating_sub(1)).sum::<usize>()
+    /// Whether every trial has the same walls.
+    pub(crate) fn has_exact_walls(&self) -> bool {
+        let mut coordinates = self.walls.iter().flat_map(|wall| wall.points.as_flattened());
+        self.arena.is_exact()
+            && self.maze.as_ref().is_none_or(Maze::is_exact)
+            && coordinates.all(|one| one.is_exact())
+    }
+
+    pub(crate) fn zone_index(&self, name: &str) -> Option<usize> {
+        self.zones.iter().position(|zone| zone.name == name)
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
-        self.arena.width.check("arena.width", SIZES)?;
-        self.arena.height.check("arena.height", SIZES)?;
-        let cause = format!("a world may have at most {MOST_SEGMENTS} pieces of wall");
-        require(self.segment_count() <= MOST_SEGMENTS, "wall", cause)?;
+        self.arena.check().map_err(|bad| bad.under("arena"))?;
+        self.check_walls()?;
+        self.check_objects()?;
+        self.check_zones()?;
+        self.tile.map_or(Ok(()), |tile| tile.check_exact("tile", SIZES))
+    }
+
+    fn check_walls(&self) -> Result<(), BadSetting> {
+        let pieces: usize = self.walls.iter().map(|wall| wall.points.len()).sum();
+        require(
+            pieces <= MOST_SEGMENTS,
+            "wall",
+            format!("walls may have at most {MOST_SEGMENTS} points in all"),
+        )?;
+        if let Some(maze) = &self.maze {
+            maze.check().map_err(|bad| bad.under("maze"))?;
+            let [columns, rows] = Maze::shape(self.arena.largest(), maze.corridor.low);
+            let cause =
+                format!("this gives {columns} by {rows} cells, and the limit is {MOST_SEGMENTS}");
+            require(columns * rows <= MOST_SEGMENTS, "maze.corridor", cause)?;
+            require(self.arena.shape != Shape::Round, "maze", "a maze cannot fill a round arena")?;
+        }
         for (index, wall) in self.walls.iter().enumerate() {
             wall.check(&self.arena).map_err(|bad| bad.under(format!("wall.{index}")))?;
         }
+        Ok(())
+    }
+
+    fn check_zones(&self) -> Result<(), BadSetting> {
+        require(
+            self.zones.len() <= MOST_ZONES,
+            "zone",
+            format!("a world may have at most {MOST_ZONES} zones"),
+        )?;
+        for (index, zone) in self.zones.iter().enumerate() {
+            let check = || {
+                let name = &zone.name;
+                let is_word = name.starts_with(char::is_alphabetic)
+                    && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+                require(
+                    is_word,
+                    "name",
+                    "formulas use it, so it must be a letter and then letters, digits or `_`",
+                )?;
+                require(
+                    self.zone_index(name) == Some(index),
+                    "name",
+                    format!("two zones are named `{name}`"),
+                )?;
+                zone.radius.check("radius", SIZES)?;
+                zone.place.check()
+            };
+            check().map_err(|bad| bad.under(format!("zone.{index}")))?;
+        }
+        if let Some(unknown) = self.route.iter().find(|name| self.zone_index(name).is_none()) {
+            return Err(BadSetting::unknown(
+                "route",
+                "zone",
+                unknown,
+                self.zones.iter().map(|zone| &zone.name),
+            ));
+        }
+        let mut legs = self.route.iter().zip(self.route.iter().cycle().skip(1));
+        require(
+            legs.all(|(from, to)| from != to),
+            "route",
+            "it goes round, so each zone must differ from the next, and the last from the first",
+        )
+    }
+
+    fn check_objects(&self) -> Result<(), BadSetting> {
         let mut total = 0;
         for (index, object) in self.objects.iter().enumerate() {
             let key = format!("object.{index}");
@@ -132,16 +233,18 @@ impl World {
 impl Wall {
     fn check(&self, arena: &Arena) -> Result<(), BadSetting> {
         require(self.points.len() >= 2, "points", "a wall needs at least two points")?;
+        require(
+            self.points.len() >= 3 || !self.solid,
+            "points",
+            "a solid needs at least three points",
+        )?;
         for (index, point) in self.points.iter().enumerate() {
             let key = format!("points.{index}");
             point.iter().try_for_each(|coordinate| coordinate.check(&key, COORDINATES))?;
             let repeats = index > 0 && self.points[index - 1] == *point;
             require(!repeats, key, "repeats the point before it")?;
         }
-        let is_beyond =
-            |axis: usize, size: Length| self.points.iter().all(|point| point[axis].low > size.high);
-        let is_outside = is_beyond(0, arena.width) || is_beyond(1, arena.height);
-        require(!is_outside, "points", "this wall is outside the arena; a bare number is in metres")
+        arena.check_reaches(&self.points)
     }
 }
 

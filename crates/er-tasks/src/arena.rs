@@ -3,7 +3,7 @@
 use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LaneSet, Lanes, Outcome, Real, Seed, SetupError, Simd, Task, dispatch};
 use er_physics::amount::Count;
-use er_physics::{Robot, Setup, Signal, Simulations, State};
+use er_physics::{Setup, Simulations, State};
 
 use crate::formula::{Formula, Program, Timing, Value, is_true};
 use crate::{Rule, Trial};
@@ -125,12 +125,17 @@ impl ArenaTask {
 
 /// The index of the signal called `name`. A sensor that is not yet read is added to the setup.
 fn find_signal(setup: &mut Setup, name: &str) -> Result<usize, BadSetting> {
-    let named = |robot: &Robot| Signal::all(robot).find(|signal| signal.to_string() == name);
-    let Some(signal) = named(&setup.robot) else {
-        let with_gripper = Robot { gripper: true, ..setup.robot.clone() };
-        require(named(&with_gripper).is_none(), "", format!("`{name}` needs `gripper = true`"))?;
-        let names = Signal::all(&setup.robot).map(|signal| signal.to_string());
-        return Err(BadSetting::unknown("", "signal", name, names));
+    let signals = setup.signals();
+    let Some(&(_, signal)) = signals.iter().find(|(known, _)| known == name) else {
+        if let Some(setting) = setup.missing_for(name) {
+            return Err(BadSetting::new("", format!("`{name}` needs `{setting}`")));
+        }
+        return Err(BadSetting::unknown(
+            "",
+            "signal",
+            name,
+            signals.into_iter().map(|(name, _)| name),
+        ));
     };
     Ok(setup.watch(signal))
 }

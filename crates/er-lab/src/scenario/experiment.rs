@@ -9,7 +9,7 @@ use er_tasks::ArenaTask;
 use super::document::Document;
 use super::sections::Sections;
 use crate::seeds::{Purpose, seeds};
-use crate::{Error, Interface};
+use crate::{Error, Interface, Map};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
 const REHEARSALS: u64 = 16;
@@ -19,24 +19,38 @@ const REHEARSALS: u64 = 16;
 pub struct Experiment {
     pub(super) document: Document,
     pub(crate) sections: Sections,
+    map: Option<Map>,
     setup: Setup,
     architecture: Architecture,
 }
 
 impl Experiment {
     pub(super) fn new(document: Document) -> Result<Self, Error> {
-        let sections: Sections = document.read()?;
+        let sections = Sections::read(&document)?;
+        let map = sections
+            .map
+            .as_ref()
+            .map(|map| map.load(&sections.saved_maps, &document))
+            .transpose()?;
         let describe = || {
             require(sections.robot.len() == 1, "robot", "a scenario has exactly one robot")?;
             let robot = &sections.robot[0];
-            let sensors = robot.sensors().map_err(|bad| bad.under("robot.0"))?;
-            let architecture = robot.architecture(&sensors).map_err(|bad| bad.under("robot.0"))?;
+            let mut setup = Setup::new(sections.world.clone(), robot.robot(), EngineKind::Fast);
+            if let Some((section, map)) = sections.map.as_ref().zip(map.as_ref()) {
+                map.furnish(
+                    section.scale.map_or(map.scale, |scale| scale.high),
+                    &mut setup.world,
+                    &mut setup.robot,
+                );
+                setup.robot.heading = robot.heading.unwrap_or(setup.robot.heading);
+            }
+            setup.sensors = robot.sensors(&setup).map_err(|bad| bad.under("robot.0"))?;
+            let architecture = robot.architecture(&setup).map_err(|bad| bad.under("robot.0"))?;
             sections.check(architecture.weight_count())?;
-            let setup = Setup::new(sections.world.clone(), robot.robot(), EngineKind::Fast);
-            Ok((Setup { sensors, ..setup }, architecture))
+            Ok((setup, architecture))
         };
         let (setup, architecture) = describe().map_err(|fault| document.blame(fault))?;
-        let experiment = Self { document, sections, setup, architecture };
+        let experiment = Self { document, sections, map, setup, architecture };
 
         let trials = (0..REHEARSALS).map(Seed);
         experiment.rehearse(trials.clone())?;
@@ -66,6 +80,16 @@ impl Experiment {
             .map_err(|fault| self.blame(fault))
     }
 
+    /// The world and the robot, with the controller's inputs as its sensors.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Its map, and what the scenario calls that file.
+    pub fn map(&self) -> Option<(&str, &Map)> {
+        self.sections.map.as_ref().map(|section| section.file.as_str()).zip(self.map.as_ref())
+    }
+
     /// The shape of the controller.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
@@ -74,7 +98,7 @@ impl Experiment {
     /// What the controller's inputs and outputs mean.
     pub fn interface(&self) -> Interface {
         Interface {
-            inputs: self.setup.sensors.iter().map(|sensor| sensor.channel()).collect(),
+            inputs: self.setup.sensors.iter().map(|&sensor| self.setup.channel(sensor)).collect(),
             outputs: self.setup.robot.motors(),
             step_seconds: self.sections.trial.step.high,
         }
@@ -87,6 +111,12 @@ impl Experiment {
             fault.key.strip_prefix("robot.").filter(|inner| !inner.starts_with('0'))
         {
             fault.key = format!("robot.0.{inner}");
+        }
+        if self.map.is_some() && fault.key.starts_with("world.arena") {
+            fault = BadSetting::new(
+                "map.scale",
+                format!("at this scale, the map's size {}", fault.cause),
+            );
         }
         self.document.blame(fault)
     }

@@ -2,6 +2,7 @@
 
 mod document;
 mod experiment;
+mod map;
 mod overrides;
 mod plan;
 mod robot;
@@ -26,9 +27,9 @@ use crate::Error;
 const VERSION: i64 = 1;
 
 /// The sections that a test can change.
-const OF_A_TEST: &[&str] = &["world", "robot", "trial", "rule"];
+const OF_A_TEST: &[&str] = &["map", "world", "robot", "trial", "rule"];
 /// The sections that a stage can change.
-const OF_A_STAGE: &[&str] = &["world", "robot", "trial", "rule", "search", "validation"];
+const OF_A_STAGE: &[&str] = &["map", "world", "robot", "trial", "rule", "search", "validation"];
 
 /// A scenario with its caller's overrides made.
 #[derive(Clone, Debug)]
@@ -114,15 +115,20 @@ impl Scenario {
         let (of_test, of_rest): (Vec<_>, Vec<_>) =
             overrides.iter().partition(|change| ["test", "seed"].contains(&change.section()));
         of_test.into_iter().try_for_each(|change| document.set(change))?;
-        let set = document.read::<sections::Sections>()?.test.set;
+        let set = sections::Sections::read(&document)?.test.set;
         document.set_all("test.set", &set, OF_A_TEST)?;
         of_rest.into_iter().try_for_each(|change| document.set_within(change, OF_A_TEST))?;
         document.during = (!set.is_empty()).then(|| "the test".to_owned());
         Experiment::new(document)
     }
 
-    /// A file that gives this scenario, with its overrides, name, seed and version written in.
-    pub fn to_toml(&self) -> String {
+    /// The text that it was read from.
+    pub fn text(&self) -> &str {
+        &self.base.document.source.text
+    }
+
+    /// Its tables, with its overrides, name, seed and version written in.
+    fn resolved(&self) -> Table {
         let mut tables = Table::new();
         tables.insert("version".to_owned(), VERSION.into());
         tables.insert("name".to_owned(), self.name().into());
@@ -132,6 +138,6 @@ impl Scenario {
             let changes: Vec<_> = self.every_stage.iter().map(Override::to_string).collect();
             tables.insert("every_stage".to_owned(), changes.into());
         }
-        tables.to_string()
+        tables
     }
 }

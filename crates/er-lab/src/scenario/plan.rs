@@ -1,5 +1,7 @@
 //! A whole run, checked before any work is done: its stages and its test.
 
+use std::collections::BTreeMap;
+
 use er_lanes::Lanes;
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
@@ -65,6 +67,24 @@ impl Plan {
         Ok(Self { scenario, stages, test })
     }
 
+    /// A scenario file that gives this plan, and needs no other file.
+    pub fn to_toml(&self) -> String {
+        let experiments = self
+            .stages
+            .iter()
+            .map(|stage| &stage.experiment)
+            .chain([&self.scenario.base, &self.test]);
+        let maps: BTreeMap<_, _> = experiments.filter_map(Experiment::map).collect();
+        let mut tables = self.scenario.resolved();
+        if !maps.is_empty() {
+            tables.insert(
+                "saved_maps".to_owned(),
+                toml::Value::try_from(maps).expect("a map is plain data"),
+            );
+        }
+        tables.to_string()
+    }
+
     /// The engine that judges the finalists and the champion.
     pub fn test_engine(&self) -> EngineKind {
         self.test.sections.test.engine
@@ -106,6 +126,14 @@ impl Stage {
     /// The engine that it searches on.
     pub fn engine(&self) -> EngineKind {
         self.experiment.sections.search.engine
+    }
+
+    /// The control steps of its training, if neither it nor any trial ends early.
+    pub fn most_steps(&self) -> f64 {
+        let (search, trial) = (&self.experiment.sections.search, &self.experiment.sections.trial);
+        (search.genomes() * search.trials) as f64
+            * f64::from(trial.steps.high)
+            * search.generations as f64
     }
 
     /// Takes in a generation's [`SIGNALS`], and says whether they end this stage.

@@ -3,7 +3,7 @@
 use er_lanes::setting::{BadSetting, require};
 use er_neuro::{Architecture, Feedback, Wiring};
 use er_physics::amount::Angle;
-use er_physics::{Body, Infrared, Model, Place, Robot, Sensor};
+use er_physics::{Body, Infrared, Model, Place, Robot, Sensor, Setup};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -16,7 +16,7 @@ pub(crate) struct RobotSection {
     ir: Option<Infrared>,
     #[serde(default)]
     place: Place,
-    heading: Option<Angle>,
+    pub heading: Option<Angle>,
     inputs: Vec<String>,
     controller: Controller,
 }
@@ -65,37 +65,35 @@ impl RobotSection {
     }
 
     /// The controller's inputs, in order.
-    pub fn sensors(&self) -> Result<Vec<Sensor>, BadSetting> {
-        let groups = Sensor::groups(&self.robot());
+    pub fn sensors(&self, setup: &Setup) -> Result<Vec<Sensor>, BadSetting> {
+        let groups = setup.sensor_groups();
         let mut sensors = Vec::new();
         for (index, name) in self.inputs.iter().enumerate() {
             let key = format!("inputs.{index}");
             let Some((_, group)) = groups.iter().find(|(group, _)| group == name) else {
-                require(
-                    *name != Sensor::Barrier.to_string(),
-                    &key,
-                    "this sensor needs `gripper = true`",
-                )?;
-                return Err(BadSetting::unknown(
-                    key,
-                    "sensor",
-                    name,
-                    groups.iter().map(|(name, _)| name),
-                ));
+                return Err(match setup.missing_for(name) {
+                    Some(setting) => BadSetting::new(key, format!("`{name}` needs `{setting}`")),
+                    None => BadSetting::unknown(
+                        key,
+                        "sensor",
+                        name,
+                        groups.iter().map(|(name, _)| name),
+                    ),
+                });
             };
-            for sensor in group {
-                require(
-                    !sensors.contains(sensor),
-                    &key,
-                    format!("`{sensor}` is already an input"),
-                )?;
-                sensors.push(*sensor);
+            for &sensor in group {
+                let cause = format!("`{}` is already an input", setup.channel(sensor).name);
+                require(!sensors.contains(&sensor), &key, cause)?;
+                sensors.push(sensor);
             }
         }
         Ok(sensors)
     }
 
-    pub fn architecture(&self, sensors: &[Sensor]) -> Result<Architecture, BadSetting> {
+    /// The controller for the sensors that `setup` reads.
+    pub fn architecture(&self, setup: &Setup) -> Result<Architecture, BadSetting> {
+        let sensors: &[_] =
+            &setup.sensors.iter().map(|&sensor| setup.channel(sensor).name).collect::<Vec<_>>();
         let build = || {
             let gains = self.controller.gains.clone().unwrap_or_else(|| vec![1.0; sensors.len()]);
             let cause = format!("needs one number for each of the {} inputs", sensors.len());
@@ -103,7 +101,7 @@ impl RobotSection {
             let architecture = Architecture {
                 gains,
                 hidden: self.controller.hidden.clone(),
-                outputs: self.robot().motors().len(),
+                outputs: setup.robot.motors().len(),
                 wiring: self.controller.wiring(sensors)?,
             };
             architecture.check().map(|()| architecture)
@@ -113,7 +111,7 @@ impl RobotSection {
 }
 
 impl Controller {
-    fn wiring(&self, sensors: &[Sensor]) -> Result<Wiring, BadSetting> {
+    fn wiring(&self, names: &[String]) -> Result<Wiring, BadSetting> {
         Ok(match self.kind {
             Kind::FeedForward => Wiring::FeedForward,
             Kind::Recurrent => Wiring::Recurrent(match self.feedback.unwrap_or(FedBack::Memory) {
@@ -122,10 +120,9 @@ impl Controller {
                 FedBack::Hidden => Feedback::Hidden,
             }),
             Kind::Gated => {
-                let names: Vec<_> = sensors.iter().map(Sensor::to_string).collect();
                 let find = |gate: &String| {
                     let index = names.iter().position(|name| name == gate);
-                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, &names))
+                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, names))
                 };
                 Wiring::Gated {
                     gates: self.gates.iter().flatten().map(find).collect::<Result<_, _>>()?,

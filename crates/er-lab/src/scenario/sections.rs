@@ -1,5 +1,7 @@
 //! The sections of a scenario file. Those of the world and the trial belong to their own crates.
 
+use std::collections::BTreeMap;
+
 use er_evo::{EsSettings, GaSettings};
 use er_lanes::setting::{BadSetting, require, require_within};
 use er_physics::{EngineKind, World};
@@ -9,7 +11,10 @@ use serde::Deserialize;
 use toml::Table;
 
 use super::Override;
+use super::document::Document;
+use super::map::MapSection;
 use super::robot::RobotSection;
+use crate::{Error, Map};
 
 const MOST_TRIALS: usize = 1_000_000;
 /// Bounds the memory for one generation's outcomes.
@@ -29,6 +34,9 @@ pub(crate) struct Sections {
     pub seed: u64,
     #[serde(default)]
     pub every_stage: Vec<Override>,
+    pub map: Option<MapSection>,
+    #[serde(default)]
+    pub saved_maps: BTreeMap<String, Map>,
     pub world: World,
     pub robot: Vec<RobotSection>,
     pub trial: Trial,
@@ -59,9 +67,18 @@ pub(crate) struct Search {
     pub populations: usize,
     pub population: usize,
     pub trials: usize,
+    pub combine: Combine,
+    pub caution: f64,
     pub genome: Genome,
     pub ga: GaSettings,
     pub es: EsSettings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Combine {
+    Mean,
+    Worst,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -127,6 +144,8 @@ impl Default for Search {
             populations: 1,
             population: 100,
             trials: 8,
+            combine: Combine::Mean,
+            caution: 0.0,
             genome: Genome::default(),
             ga: GaSettings::default(),
             es: EsSettings::default(),
@@ -159,6 +178,10 @@ impl Default for Test {
 }
 
 impl Sections {
+    pub(super) fn read(document: &Document) -> Result<Self, Error> {
+        MapSection::leave_room_for_arena(document)?.read()
+    }
+
     /// Checks the sections that are this crate's own, for a controller of this many `genes`.
     pub fn check(&self, genes: usize) -> Result<(), BadSetting> {
         let Self { search, validation, finals, test, .. } = self;
@@ -199,6 +222,7 @@ impl Search {
         require(genomes * genes <= MOST_GENES_AT_ONCE, "population", cause)?;
         check_trials("trials", self.trials, genomes)?;
 
+        require_within("caution", self.caution, -100.0..=100.0)?;
         require_within("genome.range", self.genome.range, 1e-6..=1e6)?;
         require_within("genome.mutation", self.genome.mutation, 0.0..=1.0)?;
         require_within("genome.sigma", self.genome.sigma, 0.0..=1e6)?;

@@ -59,6 +59,11 @@ impl Source {
         Ok(Self { name, path: shown, text: read_text(wanted)? })
     }
 
+    /// Where paths in the text start from.
+    pub fn folder(&self) -> &Path {
+        Path::new(&self.path).parent().unwrap_or(Path::new(""))
+    }
+
     pub fn origin(&self, span: Range<usize>) -> Origin {
         Origin::File { name: self.path.clone(), text: self.text.clone(), span }
     }

@@ -3,6 +3,7 @@
 //! Bodies have no mass. The robot follows its arc and is then slid out of whatever it overlaps.
 //! Each lane first picks the few obstacles within its reach; rays and contacts test those alone.
 
+mod cells;
 mod contact;
 mod nearby;
 mod pushing;
@@ -10,12 +11,12 @@ mod rays;
 
 use er_lanes::{LaneSet, Lanes, Simd, Vec2, Wide, dispatch};
 
+use self::cells::Cells;
 use self::contact::Obstacles;
 use self::nearby::{Nearby, Slot};
 use self::pushing::Floor;
 use self::rays::View;
 use crate::engine::{Engine, Fan, LOOK_BEHIND, RAYS, Stroke};
-use crate::geometry::Segment;
 use crate::gripper::{FINGER_SPAN, open_fingers};
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Pose, Setup};
@@ -28,8 +29,7 @@ pub(crate) struct Fast {
     radius: Lanes,
     /// How far from the robot's centre a ray or the next stroke can meet anything.
     reach: Lanes,
-    longest_ray: f32,
-    walls: Vec<Segment<Lanes>>,
+    cells: Cells,
     discs: Vec<Disc<Lanes>>,
     /// The discs that can be pushed.
     loose: Vec<usize>,
@@ -42,16 +42,15 @@ impl Fast {
     pub fn new(setup: &Setup) -> Self {
         let loose =
             setup.object_slots().enumerate().filter(|(_, object)| object.kind != ObjectKind::Fixed);
-        let (walls, discs) = (setup.world.segment_count(), setup.object_slots().count());
+
         Self {
             poses: Pose::default(),
             radius: Lanes::ZERO,
             reach: Lanes::ZERO,
-            longest_ray: setup.robot.ir.range.high,
-            walls: vec![Segment::default(); walls],
-            discs: vec![Disc::default(); discs],
+            cells: Cells::default(),
+            discs: vec![Disc::default(); setup.object_slots().count()],
             loose: loose.map(|(slot, _)| slot).collect(),
-            nearby: Nearby::new(walls, discs),
+            nearby: Nearby::default(),
             view: View::default(),
             floor: Floor::default(),
         }
@@ -60,7 +59,10 @@ impl Fast {
     #[inline(always)]
     fn look_around<S: Simd>(&mut self, simd: S, live: LaneSet) {
         let around = Disc { centre: self.poses.position.load(simd), radius: self.reach.load(simd) };
-        self.nearby.refresh(live, around, &self.walls, &self.discs);
+        if !self.nearby.is_fresh(live) {
+            let walls = self.cells.follow(simd, live, &self.poses.position);
+            self.nearby.refresh(live, around, walls, &self.discs);
+        }
     }
 
     #[inline(always)]
@@ -89,7 +91,7 @@ impl Fast {
     fn push(&mut self, lane: usize, start: Vec2, target: Vec2) {
         let body = Disc { centre: target, radius: self.radius[lane] };
         if self.loose.iter().any(|&disc| body.is_within(0.0, self.discs[disc].get(lane))) {
-            self.floor.load(lane, &self.walls, &self.discs);
+            self.floor.load(lane, self.cells.walls(lane), &self.discs);
             self.poses.position.set(lane, self.floor.advance(start, body, &self.loose));
             self.floor.save(lane, &mut self.discs);
         }
@@ -111,13 +113,8 @@ impl Fast {
 
 impl Engine for Fast {
     fn reset(&mut self, lane: usize, scene: &Scene) {
-        let radius = scene.chassis.radius;
-        self.radius[lane] = radius;
-        // The margin covers rounding: an obstacle beyond reach must have no effect at all.
-        self.reach[lane] = (radius + self.longest_ray.max(radius)) * 1.01;
-        for (cell, &wall) in self.walls.iter_mut().zip(&scene.walls) {
-            cell.set(lane, wall);
-        }
+        (self.radius[lane], self.reach[lane]) = (scene.chassis.radius, scene.reach);
+        self.cells.reset(lane, &scene.walls);
         for (cell, cylinder) in self.discs.iter_mut().zip(&scene.cylinders) {
             cell.set(
                 lane,
@@ -151,7 +148,7 @@ impl Engine for Fast {
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
         self.discs[object].centre.set(lane, centre.unwrap_or(NOWHERE));
         if centre.is_some() {
-            self.floor.load(lane, &self.walls, &self.discs);
+            self.floor.load(lane, self.cells.walls(lane), &self.discs);
             self.floor.set_down(object, &self.loose);
             self.floor.save(lane, &mut self.discs);
         }

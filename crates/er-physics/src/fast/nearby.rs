@@ -117,6 +117,7 @@ impl Slot for Disc<Lanes> {
     }
 }
 
+#[derive(Default)]
 struct Slots<T> {
     /// Only the first `used` are current.
     slots: Vec<T>,
@@ -126,13 +127,12 @@ struct Slots<T> {
 }
 
 impl<T: Slot> Slots<T> {
-    fn new(obstacles: usize) -> Self {
-        Self { slots: Vec::new(), used: 0, waiting: vec![Default::default(); obstacles] }
-    }
-
     #[inline(always)]
     fn gather<S: Simd>(&mut self, live: LaneSet, around: Disc<Wide<S>>, all: &[T]) {
         let simd = around.radius.token();
+        if self.waiting.len() < all.len() {
+            self.waiting.resize(all.len(), Default::default());
+        }
         let mut count = 0;
         for (index, obstacle) in all.iter().enumerate() {
             let lanes = obstacle.overlaps(around).lanes() & live;
@@ -160,6 +160,7 @@ impl<T: Slot> Slots<T> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Nearby {
     walls: Slots<Segment<Lanes>>,
     discs: Slots<Disc<Lanes>>,
@@ -168,8 +169,10 @@ pub(super) struct Nearby {
 }
 
 impl Nearby {
-    pub fn new(walls: usize, discs: usize) -> Self {
-        Self { walls: Slots::new(walls), discs: Slots::new(discs), fresh: LaneSet::NONE }
+    /// Whether the slots are up to date in the `live` lanes.
+    #[inline]
+    pub fn is_fresh(&self, live: LaneSet) -> bool {
+        (live - self.fresh).is_empty()
     }
 
     /// Notes that something has moved.
@@ -187,11 +190,9 @@ impl Nearby {
         walls: &[Segment<Lanes>],
         discs: &[Disc<Lanes>],
     ) {
-        if !(live - self.fresh).is_empty() {
-            self.walls.gather(live, around, walls);
-            self.discs.gather(live, around, discs);
-            self.fresh = live;
-        }
+        self.walls.gather(live, around, walls);
+        self.discs.gather(live, around, discs);
+        self.fresh = live;
     }
 
     #[inline]

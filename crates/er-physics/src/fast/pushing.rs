@@ -1,12 +1,14 @@
 //! Loose discs giving way to the robot and to each other, one lane at a time.
 
+use std::sync::Arc;
+
 use er_lanes::{Lanes, Vec2};
 
 use super::NOWHERE;
 use super::contact::Obstacles;
 use super::nearby::Slot;
 use crate::Disc;
-use crate::geometry::Segment;
+use crate::walls::Walls;
 
 /// The longest row of discs that can be pushed. A longer one stands like a wall.
 const LONGEST_ROW: usize = 4;
@@ -14,14 +16,13 @@ const LONGEST_ROW: usize = 4;
 /// A plain copy of one lane's obstacles.
 #[derive(Default)]
 pub(super) struct Floor {
-    walls: Vec<Segment>,
+    walls: Arc<Walls>,
     discs: Vec<Disc>,
 }
 
 impl Floor {
-    pub fn load(&mut self, lane: usize, walls: &[Segment<Lanes>], discs: &[Disc<Lanes>]) {
-        self.walls.clear();
-        self.walls.extend(walls.iter().map(|wall| wall.get(lane)));
+    pub fn load(&mut self, lane: usize, walls: &Arc<Walls>, discs: &[Disc<Lanes>]) {
+        self.walls.clone_from(walls);
         self.discs.clear();
         self.discs.extend(discs.iter().map(|disc| disc.get(lane)));
     }
@@ -55,7 +56,8 @@ impl Floor {
                 }
             }
         }
-        Obstacles { walls: &self.walls, discs: &self.discs }.slide(start, body, true).0
+        let walls = self.walls.around(Disc { centre: start, radius: 2.0 * body.radius });
+        Obstacles { walls, discs: &self.discs }.slide(start, body, true).0
     }
 
     fn move_disc(&mut self, index: usize, by: Vec2, loose: &[usize], row: usize) {

@@ -46,7 +46,6 @@ impl RigidWorld {
         self.physics.bodies[self.robot].set_vels(Default::default(), false);
         let fingers = [1.0, -1.0].map(|side| self.lower_finger(side));
         // Joints and contacts in a closed loop need more passes than a lone body does.
-        let usual = self.physics.integration_parameters;
         self.physics.integration_parameters.num_internal_pgs_iterations = 8;
 
         let is_clamped = (0..MOST_SUBSTEPS).any(|_| {
@@ -58,7 +57,6 @@ impl RigidWorld {
             })
         });
 
-        self.physics.integration_parameters = usual;
         for (finger, _) in fingers {
             self.physics.remove_body(finger);
         }

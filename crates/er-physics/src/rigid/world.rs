@@ -1,5 +1,8 @@
 //! One trial's rapier world.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use er_lanes::Vec2;
 use rapier2d::prelude::{
     Aabb, BroadPhaseBvh, BvhOptimizationStrategy, Collider, ColliderBuilder, ColliderHandle, Group,
@@ -11,6 +14,7 @@ use super::friction::{self, Demand};
 use super::{from_rapier, to_rapier};
 use crate::robot::Chassis;
 use crate::scene::{Cylinder, Scene};
+use crate::walls::Walls;
 use crate::{Disc, ObjectKind, Pose};
 
 /// The length of a substep, in seconds, where contacts need care.
@@ -45,7 +49,36 @@ pub(super) struct RigidWorld {
     /// Each object, with its body and collider while it stands on the floor.
     pub objects: Vec<(Cylinder, Option<(RigidBodyHandle, ColliderHandle)>)>,
     pub neighbours: Vec<Neighbour>,
+    walls: Unbuilt,
     scale: Scale,
+}
+
+/// Walls become colliders only when something that moves comes near them, so that a fresh world
+/// is cheap however large its maze.
+struct Unbuilt {
+    walls: Arc<Walls>,
+    built: HashSet<usize>,
+    /// The corner of the cell that was last built.
+    last_cell: Option<Vec2>,
+}
+
+impl Unbuilt {
+    /// Returns whether any wall was new.
+    fn build_around(&mut self, point: Vec2, physics: &mut PhysicsWorld) -> bool {
+        let (cell, before) = (self.walls.cell(point), self.built.len());
+        if self.last_cell.replace(cell.low) != Some(cell.low) {
+            for (wall, _) in cell
+                .segments
+                .iter()
+                .zip(cell.indices)
+                .filter(|&(_, &index)| self.built.insert(index))
+            {
+                let segment = ColliderBuilder::segment(to_rapier(wall.start), to_rapier(wall.end));
+                physics.insert_collider(segment.friction(0.0).collision_groups(OTHERS), None);
+            }
+        }
+        self.built.len() > before
+    }
 }
 
 impl RigidWorld {
@@ -76,17 +109,16 @@ impl RigidWorld {
             broad_phase: BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None),
             ..PhysicsWorld::default()
         };
-        for wall in &scene.walls {
-            let segment = ColliderBuilder::segment(to_rapier(wall.start), to_rapier(wall.end));
-            physics.insert_collider(segment.friction(0.0).collision_groups(OTHERS), None);
-        }
+        let mut walls =
+            Unbuilt { walls: scene.walls.clone(), built: HashSet::new(), last_cell: None };
+        walls.build_around(scene.start.position, &mut physics);
         let body = RigidBodyBuilder::dynamic().can_sleep(false).allow_fast_rotation(true);
         let hull = disc(chassis.radius, chassis.mass).collision_groups(OTHERS);
         let (robot, hull) = physics.insert(body.pose(placed(scene.start)), hull);
 
         let objects = scene.cylinders.iter().map(|&cylinder| (cylinder, None)).collect();
         let mut world =
-            Self { physics, robot, hull, chassis, objects, neighbours: Vec::new(), scale };
+            Self { physics, robot, hull, chassis, objects, neighbours: Vec::new(), walls, scale };
         for (object, cylinder) in scene.cylinders.iter().enumerate() {
             if let Some(centre) = cylinder.start {
                 world.stand(object, centre, true);
@@ -106,6 +138,7 @@ impl RigidWorld {
         let body = &mut self.physics.bodies[self.robot];
         body.set_position(placed(pose), true);
         body.set_vels(Default::default(), true);
+        self.walls.build_around(pose.position, &mut self.physics);
         self.refresh();
     }
 
@@ -139,6 +172,10 @@ impl RigidWorld {
             1.0
         };
 
+        // One pass solves one contact exactly, but several disturb each other.
+        let passes = if self.neighbours.len() > 1 { 4 } else { 1 };
+        self.physics.integration_parameters.num_internal_pgs_iterations = passes;
+
         let mut touched = false;
         for _ in 0..parts as usize {
             self.advance(travel / parts, turn / parts, self.scale.stroke_time / parts);
@@ -147,7 +184,11 @@ impl RigidWorld {
                 .contact_pairs_with(self.hull)
                 .any(|pair| pair.total_impulse_magnitude() > 0.0);
         }
-        self.find_neighbours();
+        if self.walls.build_around(self.pose().position, &mut self.physics) {
+            self.refresh();
+        } else {
+            self.find_neighbours();
+        }
         touched
     }
 
@@ -162,14 +203,17 @@ impl RigidWorld {
             speed: travel * chord / time,
             spin: unit_arc.heading.y / unit_arc.heading.x / time,
         };
-        let bodies = &mut self.physics.bodies;
-        friction::roll(&mut bodies[self.robot], &self.chassis, &demand, time);
+        friction::roll(&mut self.physics.bodies[self.robot], &self.chassis, &demand, time);
         for (cylinder, handles) in &self.objects {
             if let Some((body, _)) = *handles
                 && cylinder.kind != ObjectKind::Fixed
-                && bodies[body].is_moving()
+                && self.physics.bodies[body].is_moving()
             {
-                friction::drag(&mut bodies[body], cylinder.friction, time);
+                friction::drag(&mut self.physics.bodies[body], cylinder.friction, time);
+                self.walls.build_around(
+                    from_rapier(self.physics.bodies[body].translation()),
+                    &mut self.physics,
+                );
             }
         }
         // Contacts are springs. Tuned to the step, they are as hard in a short one as in a long.
@@ -191,7 +235,10 @@ impl RigidWorld {
         let (cylinder, handles) = &mut self.objects[object];
         let body = match cylinder.kind {
             ObjectKind::Fixed => RigidBodyBuilder::fixed(),
-            _ => RigidBodyBuilder::dynamic().sleeping(is_asleep),
+            _ => {
+                self.walls.build_around(centre, &mut self.physics);
+                RigidBodyBuilder::dynamic().sleeping(is_asleep)
+            }
         };
         let groups = InteractionGroups::all().with_memberships(CYLINDERS);
         let collider = disc(cylinder.radius, cylinder.mass).collision_groups(groups);

@@ -1,6 +1,6 @@
 use er_lanes::{LANES, LaneSet, Lanes, Seed};
 use er_physics::amount::{Length, Ratio};
-use er_physics::{Model, Object, Setup, Simulation, Simulations, World};
+use er_physics::{Maze, Model, Object, Setup, Simulation, Simulations, World};
 
 use crate::{ENGINES, wall};
 
@@ -15,6 +15,7 @@ fn a_lane_gives_the_bits_of_a_simulation_on_its_own() {
         radius: Length::between(0.008, 0.013),
         ..Object::default()
     });
+    world.maze = Some(Maze { corridor: 0.08.into(), loops: 0.7.into(), seed: None });
     let mut robot = Model::Khepera.robot();
     (robot.gripper, robot.body.radius) = (true, Length::between(0.02, 0.03));
     (robot.body.wheel_gain, robot.ir.range) =

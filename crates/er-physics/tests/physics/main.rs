@@ -3,7 +3,9 @@
 mod contact;
 mod gripper;
 mod infrared;
+mod landmarks;
 mod lanes;
+mod large_worlds;
 mod layout;
 mod motion;
 
@@ -29,7 +31,7 @@ fn arena(cans: &[(f32, f32)]) -> World {
 }
 
 fn wall(points: &[(f32, f32)]) -> Wall {
-    Wall { points: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect() }
+    Wall { points: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect(), solid: false }
 }
 
 /// The same trial on each engine.

@@ -1,0 +1,91 @@
+//! Describing a plan without running it.
+
+use std::f32::consts::PI;
+use std::time::Duration;
+
+use er_physics::{Simulation, Survey};
+use serde::Serialize;
+
+use crate::{Error, Experiment, Plan, bench};
+
+/// What a scenario would do.
+#[derive(Clone, Debug, Serialize)]
+pub struct Description {
+    /// Its name.
+    pub scenario: String,
+    /// What the controller reads, in order.
+    pub inputs: Vec<String>,
+    /// What it drives, in order.
+    pub outputs: Vec<String>,
+    /// How many weights it has.
+    pub parameters: usize,
+    /// What formulas can read.
+    pub signals: Vec<String>,
+    /// The world of one trial.
+    pub world: Floor,
+    /// What its map held, if it has one.
+    pub map: Option<String>,
+    /// The control steps of the search's training, if no trial or stage ends early.
+    pub most_steps: f64,
+    /// The processor time for that many, from a moment's timing.
+    pub most_cpu_seconds: f64,
+    /// What looks like a mistake, though it would run.
+    pub warnings: Vec<Warning>,
+}
+
+/// The size of a world.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Floor {
+    /// The straight pieces of wall, with the arena's own.
+    pub walls: usize,
+    /// The floor that is not solid.
+    pub free_area_m2: f32,
+}
+
+/// A doubt about one trial's world.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Warning {
+    /// The robot starts with next to no room to move.
+    BlockedStart,
+    /// No way that is wide enough for the robot leads to a zone.
+    OutOfReach {
+        /// The zone's name.
+        zone: String,
+    },
+}
+
+/// Describes `plan`. It takes a moment, to time the scenario and survey its first test trial.
+pub fn describe(plan: &Plan) -> Result<Description, Error> {
+    let experiment = &plan.test;
+    let (setup, interface) = (experiment.setup(), experiment.interface());
+    let survey = survey(experiment)?;
+    let radius = setup.robot.body.radius.high;
+    let zones =
+        setup.world.zones.iter().zip(&survey.reaches_zone).filter(|(_, is_reached)| !**is_reached);
+    let mut warnings: Vec<_> =
+        zones.map(|(zone, _)| Warning::OutOfReach { zone: zone.name.clone() }).collect();
+    if survey.reachable_area < PI * radius * radius {
+        warnings.insert(0, Warning::BlockedStart);
+    }
+
+    let most_steps = plan.stages.iter().map(|stage| stage.most_steps()).sum::<f64>();
+    let timing = bench(&plan.scenario, plan.stages[0].engine(), Duration::from_millis(100))?;
+    Ok(Description {
+        scenario: plan.scenario.name().to_owned(),
+        inputs: interface.inputs.into_iter().map(|input| input.name).collect(),
+        outputs: interface.outputs.into_iter().map(|output| output.name).collect(),
+        parameters: experiment.architecture().weight_count(),
+        signals: setup.signals().into_iter().map(|(name, _)| name).collect(),
+        world: Floor { walls: survey.walls, free_area_m2: survey.free_area },
+        map: experiment.map().map(|(_, map)| map.description.clone()),
+        most_steps,
+        most_cpu_seconds: most_steps / timing.steps_per_cpu_second,
+        warnings,
+    })
+}
+
+fn survey(experiment: &Experiment) -> Result<Survey, Error> {
+    let simulation = Simulation::new(experiment.setup().clone(), experiment.test_trials()[0].0);
+    Ok(simulation.map_err(|fault| experiment.blame(fault))?.survey())
+}

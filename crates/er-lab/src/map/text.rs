@@ -1,0 +1,119 @@
+//! Maps that people type: character grids, and the maze files of Lehman and Stanley.
+
+use super::outline::Raster;
+use super::{Map, Point};
+
+/// Their robot's radius is 8 units, and this makes that a Khepera's.
+const MAZE_UNIT: f32 = 0.0275 / 8.0;
+const GRID_CELL: f32 = 0.1;
+const MOST_CELLS: usize = 25_000_000;
+
+pub(super) fn read(text: &str) -> Result<Map, String> {
+    let starts_with_a_number =
+        words(text).next().is_some_and(|(_, word)| word.parse::<f32>().is_ok());
+    if starts_with_a_number { maze(text) } else { grid(text) }
+}
+
+/// The words outside `#` comments, each with its line number.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(text.lines().filter_map(|line| line.split('#').next()));
+    lines.flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)))
+}
+
+fn maze(text: &str) -> Result<Map, String> {
+    let number = |(line, word): (usize, &str)| {
+        let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+        number.ok_or_else(|| {
+            format!(
+                "line {line} has `{word}` where a maze needs a number, with a point for decimals"
+            )
+        })
+    };
+    let numbers = words(text).map(number).collect::<Result<Vec<_>, _>>()?;
+    let fits = |count: f32, rest: &[f32]| count * 4.0 == rest.len() as f32;
+    let (start, heading, goal, ends) = match numbers[..] {
+        [count, x, y, heading, to_x, to_y, ref rest @ ..] if fits(count, rest) => {
+            ([x, y], heading, [to_x, to_y], rest)
+        }
+        // The longer header adds a flag and a step limit before, and a point of interest after.
+        [_, _, count, x, y, heading, to_x, to_y, _, _, ref rest @ ..] if fits(count, rest) => {
+            ([x, y], heading, [to_x, to_y], rest)
+        }
+        _ => {
+            let found = numbers.len();
+            return Err(format!(
+                "a maze is its wall count, start x y, heading, goal x y, and x1 y1 x2 y2 for each wall, \
+                 but these {found} numbers do not match their count"
+            ));
+        }
+    };
+
+    let ends: &[Point] = ends.as_chunks().0;
+    let bound = |axis: usize, pick: fn(f32, f32) -> f32| {
+        ends.iter().chain([&start, &goal]).map(|point| point[axis]).fold(0.0, pick)
+    };
+    let shifted = {
+        let low = [bound(0, f32::min), bound(1, f32::min)];
+        move |[x, y]: Point| [x - low[0], y - low[1]]
+    };
+    let walls = ends.as_chunks::<2>().0;
+    Ok(Map {
+        description: format!(
+            "a maze of {} walls, start ({}, {}), goal ({}, {})",
+            walls.len(),
+            start[0],
+            start[1],
+            goal[0],
+            goal[1]
+        ),
+        scale: MAZE_UNIT,
+        is_metric: false,
+        size: shifted([bound(0, f32::max), bound(1, f32::max)]),
+        is_solid: false,
+        start: Some(shifted(start)),
+        heading: Some((heading % 360.0).to_radians()),
+        goal: Some(shifted(goal)),
+        chains: walls
+            .iter()
+            .filter(|[from, to]| from != to)
+            .map(|wall| wall.map(shifted).to_vec())
+            .collect(),
+    })
+}
+
+fn grid(text: &str) -> Result<Map, String> {
+    let lines = (1_usize..).zip(text.trim_end().lines().map(str::trim_end));
+    let lines: Vec<_> = lines.skip_while(|(_, line)| line.is_empty()).collect();
+    let (columns, rows) =
+        (lines.iter().map(|(_, line)| line.chars().count()).max().unwrap_or(0), lines.len());
+    if columns * rows > MOST_CELLS {
+        return Err(format!("a grid may have at most {MOST_CELLS} cells"));
+    }
+    let (mut is_free, mut marks) = (vec![true; columns * rows], [None; 2]);
+    for (row, (number, line)) in lines.into_iter().enumerate() {
+        if line.is_empty() {
+            return Err(format!(
+                "line {number} is blank; remove it, or write a row of floor as dots"
+            ));
+        }
+        for (cell, character) in (row * columns..).zip(line.chars()) {
+            match character.to_ascii_uppercase() {
+                '#' => is_free[cell] = false,
+                '.' | ' ' => {}
+                mark @ ('S' | 'G') if marks[usize::from(mark == 'G')].replace(cell).is_none() => {}
+                'S' | 'G' => return Err(format!("line {number} has a second `{character}`")),
+                _ => {
+                    return Err(format!(
+                        "line {number} has {character:?}, but a grid has only `#` for wall, `.` or a space for floor, `S` and `G`"
+                    ));
+                }
+            }
+        }
+    }
+    Raster { columns, is_free }.trace(
+        0.0,
+        marks,
+        format!("a grid of {columns} x {rows} cells"),
+        GRID_CELL,
+    )
+}

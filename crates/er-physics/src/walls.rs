@@ -1,0 +1,240 @@
+//! A trial's walls, sorted into a grid so that no step looks at more than a few of them.
+
+use std::ops::Range;
+
+use er_lanes::Vec2;
+
+use crate::Disc;
+use crate::geometry::Segment;
+
+/// Up to this many walls, testing them all is quicker than keeping track of cells.
+const FEW: usize = 8;
+
+/// Walls, and for each square cell those that come within `reach` of it. The outermost cells go on
+/// for ever.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Walls {
+    all: Vec<Segment>,
+    /// The first this many are the sides of solids.
+    solid_sides: usize,
+    reach: f32,
+    side: f32,
+    /// Columns and rows.
+    shape: [usize; 2],
+    /// Where each cell's list starts in `indices` and `segments`, and where the last one ends.
+    starts: Vec<usize>,
+    indices: Vec<usize>,
+    segments: Vec<Segment>,
+}
+
+/// One cell of the grid.
+pub(crate) struct Cell<'a> {
+    pub low: Vec2,
+    pub high: Vec2,
+    /// The walls that come within reach of it, in their original order.
+    pub segments: &'a [Segment],
+    /// Where each of those is among all the walls.
+    pub indices: &'a [usize],
+}
+
+impl Walls {
+    /// Empties this, for [`join`](Self::join) to fill and [`sort`](Self::sort) to finish.
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.solid_sides = 0;
+    }
+
+    /// Adds a wall from each corner to the next.
+    pub fn join(&mut self, corners: impl IntoIterator<Item = Vec2>) {
+        corners.into_iter().reduce(|start, end| {
+            self.all.push(Segment::new(start, end));
+            end
+        });
+    }
+
+    /// Declares that the walls so far are closed outlines, with solid on one side of each.
+    pub fn close_solids(&mut self) {
+        self.solid_sides = self.all.len();
+    }
+
+    /// Builds the grid, over an arena of this `size`.
+    pub fn sort(&mut self, size: Vec2, reach: f32) {
+        self.starts.clear();
+        self.indices.clear();
+        self.segments.clear();
+        let count = self.all.len();
+        if count <= FEW {
+            (self.reach, self.side, self.shape) = (f32::INFINITY, 1.0, [1, 1]);
+            self.starts.extend([0, count]);
+            self.indices.extend(0..count);
+            return self.segments.extend_from_slice(&self.all);
+        }
+
+        // Cells grow past the robot's scale only to keep the grid in proportion to the walls.
+        let length: f32 = self.all.iter().map(|wall| (wall.end - wall.start).length()).sum();
+        let for_area = (size.x * size.y / (8 * count) as f32).sqrt();
+        self.side = reach.max(for_area).max(length / (8 * count) as f32);
+        self.shape = [size.x, size.y].map(|extent| (extent / self.side) as usize + 1);
+        self.reach = reach;
+
+        let mut entries = Vec::new();
+        for (index, &wall) in self.all.iter().enumerate() {
+            entries.extend(self.cells_near(wall).map(|cell| (cell, index)));
+        }
+        entries.sort_unstable();
+        for (cell, index) in entries {
+            self.starts.resize(cell + 1, self.indices.len());
+            self.indices.push(index);
+            self.segments.push(self.all[index]);
+        }
+        self.starts.resize(self.shape[0] * self.shape[1] + 1, self.indices.len());
+    }
+
+    pub fn all(&self) -> &[Segment] {
+        &self.all
+    }
+
+    /// The cell that holds `point`.
+    #[inline]
+    pub fn cell(&self, point: Vec2) -> Cell<'_> {
+        self.cell_at(self.place(0, point.x), self.place(1, point.y))
+    }
+
+    /// A list that includes every wall that cuts `disc`.
+    #[inline]
+    pub fn around(&self, disc: Disc) -> &[Segment] {
+        if disc.radius <= self.reach { self.cell(disc.centre).segments } else { &self.all }
+    }
+
+    /// Whether any wall cuts `disc`.
+    #[inline]
+    pub fn cut(&self, disc: Disc) -> bool {
+        self.around(disc).iter().any(|wall| wall.cuts(disc))
+    }
+
+    /// Whether `point` is inside an odd number of solids' outlines.
+    pub fn is_solid_at(&self, point: Vec2) -> bool {
+        if self.solid_sides == 0 {
+            return false;
+        }
+        // Count the sides that a line to the west crosses, each in the cell where it does so.
+        let crossings_in = |column: usize| {
+            let cell = self.cell_at(column, self.place(1, point.y));
+            let sides = cell
+                .segments
+                .iter()
+                .zip(cell.indices)
+                .take_while(|&(_, &index)| index < self.solid_sides);
+            let straddling =
+                sides.filter(|(side, _)| (side.start.y > point.y) != (side.end.y > point.y));
+            let crossings = straddling.map(|(&side, _)| x_at(side, point.y));
+            crossings.filter(|&x| x < point.x && self.place(0, x) == column).count()
+        };
+        (0..=self.place(0, point.x)).map(crossings_in).sum::<usize>() % 2 == 1
+    }
+
+    #[inline]
+    fn cell_at(&self, column: usize, row: usize) -> Cell<'_> {
+        let cell = row * self.shape[0] + column;
+        let (list, x, y) =
+            (self.starts[cell]..self.starts[cell + 1], self.span(0, column), self.span(1, row));
+        Cell {
+            low: Vec2::new(x.start, y.start),
+            high: Vec2::new(x.end, y.end),
+            segments: &self.segments[list.clone()],
+            indices: &self.indices[list],
+        }
+    }
+
+    /// The column (`axis` 0) or row (1) of a coordinate.
+    #[inline]
+    fn place(&self, axis: usize, coordinate: f32) -> usize {
+        ((coordinate / self.side) as usize).min(self.shape[axis] - 1)
+    }
+
+    #[inline]
+    fn span(&self, axis: usize, place: usize) -> Range<f32> {
+        let start = if place == 0 { f32::MIN } else { place as f32 * self.side };
+        start..if place + 1 == self.shape[axis] { f32::MAX } else { (place + 1) as f32 * self.side }
+    }
+
+    fn cells_near(&self, wall: Segment) -> impl Iterator<Item = usize> {
+        // The margin covers rounding at the cells' edges.
+        let reach = self.reach * 1.01;
+        let places = move |axis, a: f32, b: f32| {
+            self.place(axis, a.min(b) - reach)..=self.place(axis, a.max(b) + reach)
+        };
+        let (bottom, top) = (wall.start.y.min(wall.end.y), wall.start.y.max(wall.end.y));
+        places(1, bottom, top).flat_map(move |row| {
+            let band = self.span(1, row);
+            let [a, b] = if bottom == top {
+                [wall.start.x, wall.end.x]
+            } else {
+                [band.start - reach, band.end + reach].map(|y| x_at(wall, y.clamp(bottom, top)))
+            };
+            places(0, a, b).map(move |column| row * self.shape[0] + column)
+        })
+    }
+}
+
+/// Where a wall that is not level has this `y`.
+fn x_at(wall: Segment, y: f32) -> f32 {
+    let along = wall.end - wall.start;
+    wall.start.x + along.x * ((y - wall.start.y) / along.y)
+}
+
+#[cfg(test)]
+mod tests {
+    use er_lanes::Seed;
+
+    use super::*;
+    use crate::geometry::direction;
+
+    #[test]
+    fn a_cell_lists_every_wall_within_reach_and_few_others() {
+        let mut stream = Seed(1).stream();
+        let mut point = || Vec2::new(stream.between(-0.5, 5.5), stream.between(-0.5, 3.5));
+        let mut walls = Walls::default();
+        for index in 0..600 {
+            let (start, along) =
+                (point(), (point() - point()) * if index < 5 { 1.0 } else { 0.05 });
+            let along = [along, Vec2::new(along.x, 0.0), Vec2::new(0.0, along.y)][index % 3];
+            walls.join([start, start + along]);
+        }
+        walls.sort(Vec2::new(5.0, 3.0), 0.07);
+        let mut listed = 0;
+        for _ in 0..5000 {
+            let disc = Disc { centre: point(), radius: 0.07 };
+            let cell = walls.cell(disc.centre);
+            assert!(
+                (0..600).all(|index| !walls.all[index].cuts(disc) || cell.indices.contains(&index))
+            );
+            listed += cell.indices.len();
+        }
+        assert!(listed < 5000 * 8, "{listed}");
+    }
+
+    #[test]
+    fn a_ring_is_solid_between_its_outlines() {
+        let (middle, mut walls) = (Vec2::new(1.0, 1.0), Walls::default());
+        for radius in [0.9, 0.4] {
+            walls.join(
+                (0..=200_u8).map(|corner| {
+                    middle + direction(f32::from(corner % 200) * 0.031_415_9) * radius
+                }),
+            );
+        }
+        walls.close_solids();
+        walls.join([Vec2::new(0.01, 0.0), Vec2::new(0.01, 2.0)]);
+        walls.sort(Vec2::new(2.0, 2.0), 0.05);
+        let mut stream = Seed(1).stream();
+        for _ in 0..5000 {
+            let point = Vec2::new(stream.between(0.0, 2.0), stream.between(0.0, 2.0));
+            let off_middle = ((point - middle).length() - 0.65).abs();
+            assert!(
+                (off_middle - 0.25).abs() < 0.001
+                    || walls.is_solid_at(point) == (off_middle < 0.25)
+            );
+        }
+    }
+}

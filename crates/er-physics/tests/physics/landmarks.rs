@@ -1,0 +1,71 @@
+use er_lanes::{LaneSet, Lanes, Seed};
+use er_physics::{
+    Aspect, Place, Pose, Sensor, Setup, Signal, Simulations, State, World, Zone, ZoneFact,
+};
+
+use crate::{ENGINES, FORWARD, assert_near, both, khepera};
+
+fn zone(name: &str, x: f32, y: f32) -> Zone {
+    Zone { name: name.to_owned(), radius: 0.025.into(), place: Place::at(x, y) }
+}
+
+#[test]
+fn a_zone_gives_its_distance_and_a_goal_sensor_its_bearing() {
+    let world = World {
+        zones: vec![zone("home", 0.1, 0.1), zone("goal", 0.5, 0.5)],
+        ..World::new(1.2, 1.6)
+    };
+    for engine in ENGINES {
+        let mut setup = Setup {
+            sensors: Vec::new(),
+            ..Setup::new(world.clone(), khepera(0.1, 0.09, std::f32::consts::FRAC_PI_2), engine)
+        };
+        let sensors = [Aspect::Ahead, Aspect::Left, Aspect::Range]
+            .map(|aspect| Signal::Sensor(Sensor::Goal(1, aspect)));
+        let facts = [(0, ZoneFact::Inside), (1, ZoneFact::Inside), (1, ZoneFact::Distance)]
+            .map(|(zone, fact)| Signal::Zone(zone, fact));
+        let indices: Vec<_> =
+            sensors.into_iter().chain(facts).map(|signal| setup.watch(signal)).collect();
+        let mut simulations = Simulations::new(setup).unwrap();
+        simulations.reset(0, Seed(0)).unwrap();
+        (0..11).for_each(|_| simulations.step(LaneSet::only(0), &FORWARD.map(Lanes::splat)));
+        simulations.sense(LaneSet::only(0));
+        // The goal is 0.3 m ahead and 0.4 m to the right, in an arena with a diagonal of 2 m.
+        for (index, expected) in indices.into_iter().zip([0.8, 0.1, 0.25, 0.0, 0.0, 0.5]) {
+            assert_near(simulations.signals()[index][0], expected, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn waypoints_count_only_in_order_and_go_round() {
+    let zones = vec![zone("a", 0.2, 0.2), zone("b", 0.4, 0.2), zone("c", 0.6, 0.2)];
+    let world =
+        World { zones, route: ["a", "c", "b"].map(str::to_owned).to_vec(), ..World::new(1.0, 0.4) };
+    for mut simulation in both(&world, &khepera(0.1, 0.2, 0.0)) {
+        let mut visit = |x: f32| {
+            simulation.teleport(Pose::new(x, 0.2, 0.0));
+            (0..2).for_each(|_| simulation.step(&FORWARD));
+            simulation.state(State::Waypoints)
+        };
+        assert_eq!(
+            [0.4, 0.2, 0.4, 0.6, 0.2, 0.4, 0.2].map(&mut visit),
+            [0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 4.0]
+        );
+    }
+}
+
+#[test]
+fn each_tile_is_counted_once_in_each_trial() {
+    let world = World { tile: Some(0.1.into()), ..World::new(1.0, 0.4) };
+    for mut simulation in both(&world, &khepera(0.155, 0.25, 0.0)) {
+        for _ in 0..2 {
+            assert_eq!(simulation.state(State::Visited), 1.0);
+            (0..30).for_each(|_| simulation.step(&FORWARD));
+            assert_eq!(simulation.state(State::Visited), 4.0);
+            (0..40).for_each(|_| simulation.step(&[0.0; 4]));
+            assert_eq!(simulation.state(State::Visited), 5.0);
+            simulation.reset(1).unwrap();
+        }
+    }
+}
