@@ -85,10 +85,12 @@ pub(crate) trait Engine: Send {
 
     /// An object, if it stands on the floor.
     fn object(&self, lane: usize, object: usize) -> Option<Disc>;
+    /// Adds to `found` every standing object that overlaps `area`.
+    fn find_objects(&self, lane: usize, area: Disc, found: &mut Vec<(usize, Disc)>);
     /// Stands an object at `centre`, or takes it off the floor.
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>);
-    /// Whether the open fingers would come down on an object.
-    fn fingers_strike(&mut self, lane: usize) -> bool;
+    /// Whether the open fingers would come down on an object. `near` has all that they might.
+    fn fingers_strike(&mut self, lane: usize, near: &[(usize, Disc)]) -> bool;
     /// Closes the fingers, and returns whether they clamp `object`.
     fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool;
 }

@@ -23,6 +23,8 @@ pub(crate) const FINGER_OPENING: f32 = 0.025;
 const BARRIER_SPAN: [f32; 2] = [0.0425, 0.0645];
 /// Where the gripper holds an object.
 const GRIP_POINT: Vec2 = Vec2::new(0.065, 0.0);
+/// No part of the fingers or the barrier is further than this from the grip point.
+const FINGER_REACH: f32 = 0.034;
 /// With the grip point nearer than this to a wall, picking up grasps the wall.
 const WALL_MARGIN: f32 = 0.040;
 
@@ -52,6 +54,8 @@ pub(crate) struct Events {
 pub(crate) struct Grippers {
     pub loads: [Option<usize>; er_lanes::LANES],
     pub holding: LaneSet,
+    /// Scratch: the objects within the fingers' reach.
+    near: Vec<(usize, Disc)>,
 }
 
 impl Grippers {
@@ -74,13 +78,24 @@ impl Grippers {
         if scene.walls.cut(Disc { centre: grip_point, radius: WALL_MARGIN }) {
             return events.grasped_wall.set(lane, true);
         }
-        if engine.fingers_strike(lane) {
+        self.near.clear();
+        engine.find_objects(
+            lane,
+            Disc { centre: grip_point, radius: FINGER_REACH },
+            &mut self.near,
+        );
+        if self.near.is_empty() {
+            return;
+        }
+        if engine.fingers_strike(lane, &self.near) {
             return events.struck.set(lane, true);
         }
 
         let barrier = lengthwise(pose, BARRIER_SPAN, 0.0);
-        let nearest_in_barrier = (0..scene.cylinders.len())
-            .filter_map(|object| Some((object, engine.object(lane, object)?)))
+        let nearest_in_barrier = self
+            .near
+            .iter()
+            .copied()
             .filter(|&(_, disc)| barrier.cuts(disc))
             .map(|(object, disc)| (object, pose.to_local(disc.centre).x))
             .min_by(|a, b| a.1.total_cmp(&b.1));

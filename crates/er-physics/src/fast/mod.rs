@@ -145,6 +145,11 @@ impl Engine for Fast {
         Some(self.discs[object].get(lane)).filter(|disc| disc.centre != NOWHERE)
     }
 
+    fn find_objects(&self, lane: usize, area: Disc, found: &mut Vec<(usize, Disc)>) {
+        let discs = self.discs.iter().map(|disc| disc.get(lane)).enumerate();
+        found.extend(discs.filter(|&(_, disc)| area.is_within(0.0, disc)));
+    }
+
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
         self.discs[object].centre.set(lane, centre.unwrap_or(NOWHERE));
         if centre.is_some() {
@@ -155,9 +160,9 @@ impl Engine for Fast {
         self.nearby.forget();
     }
 
-    fn fingers_strike(&mut self, lane: usize) -> bool {
+    fn fingers_strike(&mut self, lane: usize, near: &[(usize, Disc)]) -> bool {
         let fingers = open_fingers(self.poses.get(lane));
-        self.discs.iter().any(|disc| fingers.iter().any(|finger| finger.cuts(disc.get(lane))))
+        near.iter().any(|&(_, disc)| fingers.iter().any(|finger| finger.cuts(disc)))
     }
 
     fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool {
