@@ -30,6 +30,12 @@ fn a_fault_in_a_file_gets_its_line_its_cause_and_the_nearest_name() {
         ("stop", "terms = { a = 1, b = 'a' }\nstop", 17, &["a term cannot use a term"]),
         ("\"400 mm\"", "[0.05, 9]", 10, &["too crowded"]),
         ("arena", "wall = [{ points = [[30, 0], [30, 12]] }]\narena", 4, &["outside the arena"]),
+        (
+            "model",
+            "fault = [{ sensor = 'ir.7', kind = 'dead' }]\nmodel",
+            11,
+            &["unknown input `ir.7`"],
+        ),
         ("model", "body.radius = 0\nmodel", 11, &["robot.0.body.radius"]),
         ("title", "version = 2\ntitle", 1, &["version 1, not 2"]),
         (

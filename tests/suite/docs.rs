@@ -38,7 +38,7 @@ fn every_run_that_the_readme_shows_is_sound() {
 fn every_signal_is_documented() {
     let changes = [
         "world.tile=0.1",
-        "world.zone=[{ name = 'NAME', radius = 1 }, { name = 'b', radius = 1 }]",
+        "world.zone=[{ name = 'NAME', radius = 1 }, { name = 'b', radius = 1, shade = 1, odour = 1 }]",
         "world.route=['NAME', 'b']",
     ];
     let scenario =

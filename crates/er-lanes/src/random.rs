@@ -72,6 +72,9 @@ pub struct Noise {
 }
 
 impl Noise {
+    /// No sample is further than this from zero.
+    pub const LARGEST: f32 = 3.46;
+
     /// Starts a lane at step zero of `seed`.
     #[inline]
     pub fn reset(&mut self, lane: usize, seed: Seed) {
@@ -89,7 +92,7 @@ impl Noise {
 
     /// This step's sample on `channel`, with mean 0 and standard deviation 1.
     ///
-    /// It is the sum of four uniform bytes: bell-shaped, and bounded at 3.45.
+    /// It is the sum of four uniform bytes: bell-shaped, and bounded.
     #[inline(always)]
     pub fn normal<S: Simd>(&self, simd: S, channel: u32) -> Wide<S> {
         const BYTE_PAIRS: u32 = 0x00ff_00ff;

@@ -19,6 +19,8 @@ pub(crate) struct Landmarks {
 struct Zone {
     centre: Vec2<Lanes>,
     radius: Lanes,
+    shade: Option<f32>,
+    odour: Option<f32>,
     /// The lanes whose next waypoint this is.
     awaited: LaneSet,
 }
@@ -34,8 +36,13 @@ struct Tiles {
 
 impl Landmarks {
     pub fn new(world: &World) -> Self {
+        let zone = |zone: &crate::Zone| Zone {
+            shade: zone.shade.map(|shade| shade.high),
+            odour: zone.odour.map(|odour| odour.high),
+            ..Zone::default()
+        };
         Self {
-            zones: vec![Zone::default(); world.zones.len()],
+            zones: world.zones.iter().map(zone).collect(),
             route: world.route.iter().filter_map(|name| world.zone_index(name)).collect(),
             tiles: world.tile.map(|side| Tiles { side: side.high, ..Tiles::default() }),
         }
@@ -90,9 +97,35 @@ impl Landmarks {
         }
     }
 
+    /// The shade of the floor at `point`.
+    #[inline(always)]
+    pub fn shade<S: Simd>(&self, point: Vec2<Wide<S>>) -> Wide<S> {
+        let (simd, mut seen) = (point.x.token(), point.x.constant(0.0));
+        for zone in &self.zones {
+            let Some(shade) = zone.shade else { continue };
+            let is_inside =
+                (zone.centre.load(simd) - point).length().at_most(zone.radius.load(simd));
+            seen = Wide::select(is_inside, seen.constant(shade), seen);
+        }
+        seen
+    }
+
+    /// The sum at `point` of `odour / (1 + (distance / radius)²)` over the zones.
+    #[inline(always)]
+    pub fn smell<S: Simd>(&self, point: Vec2<Wide<S>>) -> Wide<S> {
+        let (simd, mut sum) = (point.x.token(), point.x.constant(0.0));
+        for zone in &self.zones {
+            let Some(odour) = zone.odour else { continue };
+            let square = zone.radius.load(simd) * zone.radius.load(simd);
+            sum =
+                sum + square * odour / (square + (zone.centre.load(simd) - point).length_squared());
+        }
+        sum
+    }
+
     /// What a goal sensor that is aimed at `zone` reads.
     #[inline(always)]
-    pub fn sense<S: Simd>(
+    pub fn aim<S: Simd>(
         &self,
         zone: usize,
         aspect: Aspect,

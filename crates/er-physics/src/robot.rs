@@ -6,9 +6,9 @@ use er_lanes::Stream;
 use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
-use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed};
+use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed, Time};
 use crate::world::{MASSES, SIZES};
-use crate::{Infrared, Place};
+use crate::{Fault, Infrared, Place};
 
 /// A real robot whose figures are the defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -28,6 +28,8 @@ pub struct Robot {
     pub ir: Infrared,
     /// Whether it has a gripper.
     pub gripper: bool,
+    /// Sensors that break. Each must be one that is read.
+    pub faults: Vec<Fault>,
     /// Where it starts.
     pub place: Place,
     /// Which way it starts, anticlockwise from east.
@@ -46,10 +48,27 @@ pub struct Body {
     pub top_speed: Speed,
     /// The share of the asked speed that a wheel gives, drawn for each wheel.
     pub wheel_gain: Ratio,
+    /// The standard deviation of each wheel's speed in each step, as a share of that speed.
+    pub wheel_noise: Ratio,
+    /// The time in which a motor goes 63% of the way to a new speed.
+    pub lag: Time,
+    /// What the first two outputs mean.
+    pub steering: Steering,
     /// Its mass. Only `rigid` uses it.
     pub mass: Mass,
     /// The most that one wheel can push. Only `rigid` uses it.
     pub wheel_force: Force,
+}
+
+/// What a controller's first two outputs mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Steering {
+    /// The left wheel's speed and the right's.
+    #[default]
+    Wheels,
+    /// The mean of those, and half of how much faster the right is. Neither wheel passes top speed.
+    SpeedAndTurn,
 }
 
 /// One input or output of a controller, and what its values of 0 and 1 stand for.
@@ -78,6 +97,7 @@ impl Model {
                 body: Body::default(),
                 ir: Infrared::default(),
                 gripper: false,
+                faults: Vec::new(),
                 place: Place::default(),
                 heading: Angle::between(-PI, PI),
             },
@@ -89,9 +109,11 @@ impl Robot {
     /// The motors, in the order in which a step takes them.
     pub fn motors(&self) -> Vec<Channel> {
         let top = self.body.top_speed.high;
-        let mut motors = Vec::from(
-            ["wheel.left", "wheel.right"].map(|name| Channel::new(name, "m/s", [-top, top])),
-        );
+        let names = match self.body.steering {
+            Steering::Wheels => ["wheel.left", "wheel.right"],
+            Steering::SpeedAndTurn => ["drive.speed", "drive.turn"],
+        };
+        let mut motors = Vec::from(names.map(|name| Channel::new(name, "m/s", [-top, top])));
         if self.gripper {
             motors.extend(
                 ["gripper.pick", "gripper.release"]
@@ -117,6 +139,9 @@ impl Default for Body {
             axle: 0.053.into(),
             top_speed: 0.144.into(),
             wheel_gain: 1.0.into(),
+            wheel_noise: 0.0.into(),
+            lag: 0.0.into(),
+            steering: Steering::Wheels,
             mass: 0.08.into(),
             wheel_force: 0.3.into(),
         }
@@ -129,6 +154,8 @@ impl Body {
         self.axle.check("axle", SIZES)?;
         self.top_speed.check_exact("top_speed", 0.0..=100.0)?;
         self.wheel_gain.check("wheel_gain", 0.0..=10.0)?;
+        self.wheel_noise.check("wheel_noise", 0.0..=1.0)?;
+        self.lag.check("lag", 0.0..=60.0)?;
         self.mass.check("mass", MASSES)?;
         self.wheel_force.check("wheel_force", 0.0..=1e6)
     }
@@ -138,6 +165,8 @@ impl Body {
             radius: self.radius.draw(stream),
             axle: self.axle.draw(stream),
             top_speeds: [(); 2].map(|()| self.top_speed.high * self.wheel_gain.draw(stream)),
+            wheel_noise: self.wheel_noise.draw(stream),
+            lag: self.lag.draw(stream),
             mass: self.mass.draw(stream),
             wheel_force: self.wheel_force.draw(stream),
         }
@@ -151,6 +180,8 @@ pub(crate) struct Chassis {
     pub axle: f32,
     /// Left, then right.
     pub top_speeds: [f32; 2],
+    pub wheel_noise: f32,
+    pub lag: f32,
     pub mass: f32,
     pub wheel_force: f32,
 }

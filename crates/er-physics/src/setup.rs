@@ -1,5 +1,6 @@
 //! All that a simulation is built from.
 
+use er_lanes::Noise;
 use er_lanes::setting::{BadSetting, require};
 use serde::Deserialize;
 
@@ -120,7 +121,8 @@ impl Setup {
     /// The farthest that a wheel can roll in a step.
     pub(crate) fn longest_travel(&self) -> f32 {
         let body = &self.robot.body;
-        body.top_speed.high * body.wheel_gain.high * self.step.high
+        let noisiest = 1.0 + Noise::LARGEST * body.wheel_noise.high;
+        body.top_speed.high * body.wheel_gain.high * noisiest * self.step.high
     }
 
     /// Into how many strokes a step is cut, so that none moves the robot by more than half its

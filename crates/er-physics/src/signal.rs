@@ -12,6 +12,31 @@ pub enum Sensor {
     Barrier,
     /// Where the centre of the zone with this index is, through any walls.
     Goal(usize, Aspect),
+    /// 1 if the body touched anything in the last step.
+    Bumper,
+    /// How fast a wheel turned in the last step, even if it slipped: one half is at rest.
+    Encoder(Side),
+    /// The shade of the floor under the robot's centre.
+    Floor,
+    /// The strength of all odours together, on the rim 45° to one side.
+    Odour(Side),
+}
+
+/// A side of the robot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Its left.
+    Left,
+    /// Its right.
+    Right,
+}
+
+impl Side {
+    const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    fn name(self) -> &'static str {
+        ["left", "right"][self as usize]
+    }
 }
 
 /// What a goal sensor measures.
@@ -137,7 +162,14 @@ impl Setup {
         let own = (0..BEARINGS.len())
             .map(Sensor::Infrared)
             .chain(self.robot.gripper.then_some(Sensor::Barrier));
-        own.chain((0..self.world.zones.len()).flat_map(aimed_at))
+        let zones = &self.world.zones;
+        let floor = zones.iter().any(|zone| zone.shade.is_some()).then_some(Sensor::Floor);
+        let odour =
+            zones.iter().any(|zone| zone.odour.is_some()).then_some(Side::BOTH.map(Sensor::Odour));
+        let own = own.chain([Sensor::Bumper]).chain(Side::BOTH.map(Sensor::Encoder));
+        own.chain(floor)
+            .chain(odour.into_iter().flatten())
+            .chain((0..zones.len()).flat_map(aimed_at))
     }
 
     /// Every name for one or more of the robot's sensors, with the sensors that it stands for.
@@ -162,6 +194,15 @@ impl Setup {
         match sensor {
             Sensor::Infrared(cone) => Channel::new(format!("ir.{cone}"), "proximity", [0.0, 1.0]),
             Sensor::Barrier => Channel::new("gripper.barrier", "holding", [0.0, 1.0]),
+            Sensor::Bumper => Channel::new("bumper", "touching", [0.0, 1.0]),
+            Sensor::Encoder(side) => {
+                let top = self.robot.body.top_speed.high;
+                Channel::new(format!("encoder.{}", side.name()), "m/s", [-top, top])
+            }
+            Sensor::Floor => Channel::new("floor", "shade", [0.0, 1.0]),
+            Sensor::Odour(side) => {
+                Channel::new(format!("odour.{}", side.name()), "strength", [0.0, 1.0])
+            }
             Sensor::Goal(zone, aspect) => {
                 let (name, unit, low) = match aspect {
                     Aspect::Ahead => ("ahead", "cosine", -1.0),
@@ -188,9 +229,12 @@ impl Setup {
 
     /// The setting that this setup lacks, if that is why it has no signal called `name`.
     pub fn missing_for(&self, name: &str) -> Option<&'static str> {
-        let is_barrier = name == self.channel(Sensor::Barrier).name;
-        let state = State::ALL.iter().find(|state| state.name() == name);
-        state.or(is_barrier.then_some(&State::Holding))?.needs(self)
+        match name {
+            "gripper.barrier" => State::Holding.needs(self),
+            "floor" => Some("world.zone.shade"),
+            "odour.left" | "odour.right" => Some("world.zone.odour"),
+            _ => State::ALL.iter().find(|state| state.name() == name)?.needs(self),
+        }
     }
 
     /// Where `signal` will be among [`Simulations::signals`](crate::Simulations::signals). A

@@ -1,16 +1,20 @@
 //! Sixteen simulations side by side: all that is the same on both engines.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use er_lanes::setting::BadSetting;
 use er_lanes::{LANES, LaneSet, Lanes, Noise, Real, Seed, Simd, Stream, Vec2, Wide, dispatch};
 
 use crate::amount::Length;
 use crate::builder::Builder;
-use crate::engine::{Engine, Stroke};
-use crate::gripper::{BACK_OFF, Events, Grippers, TRIGGER};
+use crate::engine::Engine;
+use crate::faults::Breakdown;
+use crate::gripper::{Events, Grippers, TRIGGER};
 use crate::infrared::Cones;
 use crate::landmarks::Landmarks;
 use crate::scene::Scene;
-use crate::{Disc, ObjectKind, Place, Pose, Sensor, Setup, State};
+use crate::wheels::Wheels;
+use crate::{Disc, ObjectKind, Place, Pose, Sensor, Setup, Side, State};
 
 /// One trial in each lane, driven by the caller: [`reset`](Self::reset) a lane, then
 /// [`sense`](Self::sense) and [`step`](Self::step) in turn. No lane affects another.
@@ -23,6 +27,8 @@ pub struct Simulations {
     streams: [Stream; LANES],
     noise: Noise,
     wheels: Wheels,
+    radius: Lanes,
+    breakdowns: Vec<Breakdown>,
     cones: Cones,
     /// The sensors that are not cones, each with its index among the readings.
     other_sensors: Vec<(usize, Sensor)>,
@@ -32,22 +38,11 @@ pub struct Simulations {
     signals: Vec<Lanes>,
 }
 
-#[derive(Default)]
-struct Wheels {
-    strokes: u32,
-    /// The command that comes nearest to backing off in one step.
-    back_off: f32,
-    /// How far each wheel rolls in one stroke at full speed.
-    full_travel: [Lanes; 2],
-    inverse_axle: Lanes,
-}
-
 impl Simulations {
     /// Simulations with no trial in any lane.
     pub fn new(setup: Setup) -> Result<Self, BadSetting> {
         setup.check()?;
         let sensors = setup.sensors.iter().copied().enumerate();
-        let full_step = setup.robot.body.top_speed.high * setup.step.high;
         Ok(Self {
             engine: setup.engine.build(&setup),
             builder: Builder::new(&setup),
@@ -55,11 +50,9 @@ impl Simulations {
             scenes: Default::default(),
             streams: Default::default(),
             noise: Noise::default(),
-            wheels: Wheels {
-                strokes: setup.strokes() as u32,
-                back_off: -(BACK_OFF / full_step).min(1.0),
-                ..Wheels::default()
-            },
+            wheels: Wheels::new(&setup),
+            radius: Lanes::ZERO,
+            breakdowns: Breakdown::all(&setup)?,
             cones: Cones::new(setup.robot.ir, &setup.sensors),
             other_sensors: sensors
                 .filter(|(_, sensor)| !matches!(sensor, Sensor::Infrared(_)))
@@ -85,11 +78,11 @@ impl Simulations {
         self.streams[lane] = seed.child(3).stream();
         self.grippers.empty(lane);
 
-        let stroke_time = self.setup.step.high / self.wheels.strokes as f32;
-        for (travel, speed) in self.wheels.full_travel.iter_mut().zip(scene.chassis.top_speeds) {
-            travel[lane] = speed * stroke_time;
+        self.wheels.reset(lane, &scene.chassis);
+        self.radius[lane] = scene.chassis.radius;
+        for (breakdown, index) in self.breakdowns.iter_mut().zip(0..) {
+            breakdown.reset(lane, seed.child(4).child(index));
         }
-        self.wheels.inverse_axle[lane] = 1.0 / scene.chassis.axle;
 
         let standing = scene.cylinders.iter().filter(|cylinder| cylinder.start.is_some());
         let graspable = standing.filter(|cylinder| cylinder.kind == ObjectKind::Graspable).count();
@@ -177,32 +170,42 @@ impl Simulations {
 
     #[inline(always)]
     fn read_sensors<S: Simd>(&mut self, simd: S, live: LaneSet) {
-        let readings = &mut self.signals[self.setup.first_reading()..];
-        self.cones.read(simd, &mut *self.engine, live, &self.noise, readings);
+        let first = self.setup.first_reading();
+        self.cones.read(simd, &mut *self.engine, live, &self.noise, &mut self.signals[first..]);
         for &(index, sensor) in &self.other_sensors {
-            let reading = &mut readings[index];
-            match sensor {
-                Sensor::Infrared(_) => {}
-                Sensor::Barrier => reading.store(self.grippers.holding.mask(simd).number()),
-                Sensor::Goal(zone, aspect) => {
-                    let pose = Pose::<Wide<S>>::read(simd, self.engine.poses());
-                    reading.store(self.landmarks.sense(
-                        zone,
-                        aspect,
-                        pose,
-                        self.setup.world.arena.largest().length(),
-                    ));
+            let pose = Pose::<Wide<S>>::read(simd, self.engine.poses());
+            let reading = match sensor {
+                Sensor::Infrared(_) => continue,
+                Sensor::Barrier => self.grippers.holding.mask(simd).number(),
+                Sensor::Goal(zone, aspect) => self.landmarks.aim(
+                    zone,
+                    aspect,
+                    pose,
+                    self.setup.world.arena.largest().length(),
+                ),
+                Sensor::Bumper => self.state(simd, State::Bumped),
+                Sensor::Encoder(side) => self.wheels.encoder(simd, side as usize),
+                Sensor::Floor => self.landmarks.shade(pose.position),
+                Sensor::Odour(side) => {
+                    let ahead = self.radius.load(simd) * FRAC_1_SQRT_2;
+                    let left = if side == Side::Left { ahead } else { -ahead };
+                    self.landmarks.smell(pose.to_world(Vec2::new(ahead, left)))
                 }
-            }
+            };
+            self.signals[first + index].store(reading);
+        }
+        for breakdown in &mut self.breakdowns {
+            breakdown
+                .spoil(self.signals[State::Step as usize].load(simd), &mut self.signals[first..]);
         }
     }
 
     #[inline(always)]
     fn take_step<S: Simd>(&mut self, simd: S, live: LaneSet, motors: &[Lanes]) {
-        let left = motors[0].load(simd).within(0.0, 1.0) * 2.0 - 1.0;
-        let right = motors[1].load(simd).within(0.0, 1.0) * 2.0 - 1.0;
-        self.note(State::LeftWheel, left);
-        self.note(State::RightWheel, right);
+        let commands = self.wheels.commands(simd, motors);
+        self.note(State::LeftWheel, commands[0]);
+        self.note(State::RightWheel, commands[1]);
+        let [left, right] = self.wheels.respond(commands, &self.noise);
 
         let (bumped, struck) = if self.setup.robot.gripper {
             let trigger = Wide::splat(simd, TRIGGER);
@@ -235,7 +238,7 @@ impl Simulations {
 
     #[inline(always)]
     fn drive<S: Simd>(&mut self, live: LaneSet, left: Wide<S>, right: Wide<S>) -> LaneSet {
-        let stroke = &self.wheels.stroke(left, right);
+        let stroke = &self.wheels.roll([left, right]);
         (0..self.wheels.strokes)
             .fold(LaneSet::NONE, |bumped, _| bumped | self.engine.drive(live, stroke))
     }
@@ -267,19 +270,5 @@ impl Simulations {
     #[inline(always)]
     fn note<S: Simd>(&mut self, state: State, value: Wide<S>) {
         self.signals[state as usize].store(value);
-    }
-}
-
-impl Wheels {
-    /// The stroke that commands from -1 to 1 ask for.
-    #[inline(always)]
-    fn stroke<S: Simd>(&self, left: Wide<S>, right: Wide<S>) -> Stroke {
-        let simd = left.token();
-        let left = left * self.full_travel[0].load(simd);
-        let right = right * self.full_travel[1].load(simd);
-        let mut stroke = Stroke::default();
-        stroke.travel.store((left + right) * 0.5);
-        stroke.turn.store((right - left) * self.inverse_axle.load(simd));
-        stroke
     }
 }

@@ -14,6 +14,8 @@ pub(crate) const GAPS: RangeInclusive<f32> = 0.0..=200.0;
 pub(crate) const COORDINATES: RangeInclusive<f32> = -200.0..=200.0;
 pub(crate) const MASSES: RangeInclusive<f32> = 0.0001..=10_000.0;
 const MOST_SEGMENTS: usize = 100_000;
+/// A zone with one of these names would have a signal with the name of another.
+const TAKEN_NAMES: [&str; 3] = ["wheel", "encoder", "odour"];
 const MOST_ZONES: usize = 200;
 pub(crate) const MOST_OBJECTS: u32 = 2_000;
 
@@ -53,7 +55,7 @@ pub struct Wall {
     pub solid: bool,
 }
 
-/// A round area of the floor. Nothing bumps into it, and only a goal sensor can tell where it is.
+/// A round area of the floor. Nothing bumps into it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Zone {
@@ -64,6 +66,10 @@ pub struct Zone {
     /// Where its centre is. Its clearance and spacing are measured from that centre.
     #[serde(default)]
     pub place: Place,
+    /// Paints it, from 0 like the rest of the floor to 1. A later zone is painted over an earlier.
+    pub shade: Option<Ratio>,
+    /// Makes it smell, through walls: this strongly at its centre, and half as much at its edge.
+    pub odour: Option<Ratio>,
 }
 
 /// A group of like cylinders.
@@ -194,6 +200,13 @@ impl World {
                     format!("two zones are named `{name}`"),
                 )?;
                 zone.radius.check("radius", SIZES)?;
+                require(
+                    !TAKEN_NAMES.contains(&name.as_str()),
+                    "name",
+                    "the robot's own signals use this name",
+                )?;
+                zone.shade.map_or(Ok(()), |shade| shade.check_exact("shade", 0.0..=1.0))?;
+                zone.odour.map_or(Ok(()), |odour| odour.check_exact("odour", 0.0..=1000.0))?;
                 zone.place.check()
             };
             check().map_err(|bad| bad.under(format!("zone.{index}")))?;
@@ -227,6 +240,13 @@ impl World {
             require(is_new, format!("{key}.name"), format!("two objects are named `{name}`"))?;
         }
         Ok(())
+    }
+}
+
+impl Zone {
+    /// A zone that is neither painted nor smells, with a `radius` in metres.
+    pub fn new(name: &str, radius: f32, place: Place) -> Self {
+        Self { name: name.to_owned(), radius: radius.into(), place, shade: None, odour: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use er_lanes::setting::{BadSetting, require};
 use er_neuro::{Architecture, Feedback, Wiring};
 use er_physics::amount::Angle;
-use er_physics::{Body, Infrared, Model, Place, Robot, Sensor, Setup};
+use er_physics::{Body, Fault, Infrared, Model, Place, Robot, Sensor, Setup};
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -17,6 +17,8 @@ pub(crate) struct RobotSection {
     #[serde(default)]
     place: Place,
     pub heading: Option<Angle>,
+    #[serde(default)]
+    fault: Vec<Fault>,
     inputs: Vec<String>,
     controller: Controller,
 }
@@ -59,6 +61,7 @@ impl RobotSection {
             body: self.body.unwrap_or(preset.body),
             ir: self.ir.unwrap_or(preset.ir),
             gripper: self.gripper,
+            faults: self.fault.clone(),
             place: self.place,
             heading: self.heading.unwrap_or(preset.heading),
         }

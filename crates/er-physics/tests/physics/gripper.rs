@@ -54,7 +54,7 @@ fn a_can_is_lifted_carried_and_put_over_the_wall() {
     for mut simulation in both(&arena(&[(0.355, 0.18)]), &khepera(0.3, 0.175, 0.0)) {
         simulation.step(&PICK);
         assert_near(simulation.pose().position.x, 0.29, 2e-4);
-        assert_eq!(simulation.sense().last(), Some(&1.0));
+        assert_eq!(simulation.sense()[8], 1.0);
         assert!(simulation.objects().is_empty() && simulation.sense()[2] < 1e-9);
         assert_eq!(
             [Holding, Removed, Remaining].map(|state| simulation.state(state)),

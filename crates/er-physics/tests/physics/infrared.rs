@@ -65,7 +65,7 @@ fn readings_are_right_at_once_after_a_reset_and_a_teleport() {
         assert_eq!(simulation.sense()[2], 1.0);
         simulation.teleport(Pose::new(0.3, 0.2, 0.0));
         assert!(
-            simulation.sense().iter().all(|&reading| reading < 1e-9),
+            simulation.sense()[..8].iter().all(|&reading| reading < 1e-9),
             "it saw itself, or its past"
         );
         simulation.reset(5).unwrap();

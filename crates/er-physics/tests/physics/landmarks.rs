@@ -1,12 +1,12 @@
 use er_lanes::{LaneSet, Lanes, Seed};
 use er_physics::{
-    Aspect, Place, Pose, Sensor, Setup, Signal, Simulations, State, World, Zone, ZoneFact,
+    Aspect, Place, Pose, Sensor, Setup, Side, Signal, Simulations, State, World, Zone, ZoneFact,
 };
 
-use crate::{ENGINES, FORWARD, assert_near, both, khepera};
+use crate::{ENGINES, FORWARD, assert_near, both, both_reading, khepera};
 
 fn zone(name: &str, x: f32, y: f32) -> Zone {
-    Zone { name: name.to_owned(), radius: 0.025.into(), place: Place::at(x, y) }
+    Zone::new(name, 0.025, Place::at(x, y))
 }
 
 #[test]
@@ -66,6 +66,31 @@ fn each_tile_is_counted_once_in_each_trial() {
             (0..40).for_each(|_| simulation.step(&[0.0; 4]));
             assert_eq!(simulation.state(State::Visited), 5.0);
             simulation.reset(1).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_floor_shows_the_last_shade_painted_and_odours_add_up() {
+    let zones = vec![
+        Zone { shade: Some(1.0.into()), odour: Some(2.0.into()), ..zone("under", 0.5, 0.5) },
+        Zone { shade: Some(0.25.into()), odour: Some(1.0.into()), ..zone("over", 0.53, 0.5) },
+        zone("plain", 0.5, 0.5),
+    ];
+    let sensors = [Sensor::Floor, Sensor::Odour(Side::Left), Sensor::Odour(Side::Right)];
+    for mut simulation in
+        both_reading(&sensors, &World { zones, ..World::new(1.0, 1.0) }, &khepera(0.1, 0.1, 0.0))
+    {
+        for (x, shade) in [(0.4, 0.0), (0.49, 1.0), (0.51, 0.25)] {
+            simulation.teleport(Pose::new(x, 0.51, 0.0));
+            let (readings, out) = (simulation.sense(), crate::RADIUS / 2_f32.sqrt());
+            let smell = |source: f32, y: f32| {
+                1.0 / (1.0 + ((x + out - source) * (x + out - source) + y * y) / 0.000_625)
+            };
+            assert_eq!(readings[0], shade);
+            for (reading, y) in readings[1..].iter().zip([0.01 + out, 0.01 - out]) {
+                assert_near(*reading, 2.0 * smell(0.5, y) + smell(0.53, y), 1e-4);
+            }
         }
     }
 }

@@ -27,8 +27,12 @@ fn the_engines_read_the_same_wherever_the_robot_goes_in_a_maze() {
             let motors = [stream.between(0.5, 1.5), stream.between(0.5, 1.5), 0.0, 0.0];
             rigid.step(&motors);
             fast.teleport(rigid.pose());
-            let differing =
-                fast.sense().into_iter().zip(rigid.sense()).filter(|(a, b)| (a - b).abs() > 2e-3);
+            let differing = fast
+                .sense()
+                .into_iter()
+                .zip(rigid.sense())
+                .take(8)
+                .filter(|(a, b)| (a - b).abs() > 2e-3);
             assert_eq!(differing.count(), 0, "trial {trial}");
         }
     }
@@ -114,11 +118,7 @@ fn a_survey_finds_whether_a_door_is_wide_enough() {
     for (door, is_reached) in [(0.051, false), (0.056, true)] {
         let world = World {
             walls: vec![wall(&[(0.3, 0.0), (0.3, 0.1)]), wall(&[(0.3, 0.1 + door), (0.3, 0.35)])],
-            zones: vec![Zone {
-                name: "goal".to_owned(),
-                radius: 0.02.into(),
-                place: Place::at(0.5, 0.2),
-            }],
+            zones: vec![Zone::new("goal", 0.02, Place::at(0.5, 0.2))],
             ..World::new(0.6, 0.35)
         };
         let [fast, _] = both(&world, &khepera(0.1, 0.1, 0.0));

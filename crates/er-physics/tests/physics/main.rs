@@ -1,6 +1,7 @@
 //! Both engines against closed forms, hardware figures and each other.
 
 mod contact;
+mod faults;
 mod gripper;
 mod infrared;
 mod landmarks;
@@ -9,7 +10,7 @@ mod large_worlds;
 mod layout;
 mod motion;
 
-use er_physics::{EngineKind, Model, Object, Place, Robot, Setup, Simulation, Wall, World};
+use er_physics::{EngineKind, Model, Object, Place, Robot, Sensor, Setup, Simulation, Wall, World};
 
 const ENGINES: [EngineKind; 2] = [EngineKind::Fast, EngineKind::Rigid];
 const RADIUS: f32 = 0.0275;
@@ -38,6 +39,15 @@ fn wall(points: &[(f32, f32)]) -> Wall {
 fn both(world: &World, robot: &Robot) -> [Simulation; 2] {
     ENGINES
         .map(|engine| Simulation::new(Setup::new(world.clone(), robot.clone(), engine), 0).unwrap())
+}
+
+/// As [`both`], reading only `sensors`.
+fn both_reading(sensors: &[Sensor], world: &World, robot: &Robot) -> [Simulation; 2] {
+    let setup = |engine| Setup {
+        sensors: sensors.to_vec(),
+        ..Setup::new(world.clone(), robot.clone(), engine)
+    };
+    ENGINES.map(|engine| Simulation::new(setup(engine), 0).unwrap())
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 use er_lanes::Seed;
-use er_physics::{Model, Place, State, World};
+use er_physics::{Model, Place, Sensor, Side, State, Steering, World};
 
-use crate::{FORWARD, assert_near, both, khepera};
+use crate::{FORWARD, assert_near, both, both_reading, khepera};
 
 #[test]
 fn top_speed_and_turn_rate_are_the_presets() {
@@ -64,5 +64,52 @@ fn weak_wheels_accelerate_a_rigid_robot_as_newton_says() {
         rigid.step(&FORWARD);
         let unlimited = 2.0 * 0.025 / 0.5 * 0.1 * f32::from(step);
         assert_near(rigid.state(State::Speed), unlimited.min(0.1), 1e-5);
+    }
+}
+
+#[test]
+fn speed_and_turn_commands_drive_the_wheels_that_encoders_read() {
+    let mut robot = khepera(0.5, 0.5, 0.0);
+    robot.body.steering = Steering::SpeedAndTurn;
+    let encoders = [Side::Left, Side::Right].map(Sensor::Encoder);
+    for mut simulation in both_reading(&encoders, &World::new(1.0, 1.0), &robot) {
+        assert_eq!(simulation.sense(), [0.5, 0.5]);
+        simulation.step(&[0.75, 0.875, 0.0, 0.0]);
+        assert_eq!(simulation.sense(), [0.375, 1.0]);
+        assert_near(simulation.pose().heading.y, libm::sinf(0.0125 / 0.053), 1e-6);
+    }
+}
+
+#[test]
+fn a_lagging_motor_rises_exponentially_and_starts_each_trial_at_rest() {
+    let mut robot = khepera(0.5, 0.5, 0.0);
+    robot.body.lag = 0.3.into();
+    for mut simulation in both(&World::new(1.0, 1.0), &robot) {
+        for step in (1..=10_u8).chain(1..=10) {
+            if step == 1 {
+                simulation.reset(0).unwrap();
+            }
+            simulation.step(&FORWARD);
+            assert_near(
+                simulation.state(State::Speed),
+                0.1 * (1.0 - libm::expf(-f32::from(step) / 3.0)),
+                2e-6,
+            );
+        }
+    }
+}
+
+#[test]
+fn each_wheel_has_its_own_noise_of_the_stated_size() {
+    let mut robot = khepera(50.0, 50.0, 0.0);
+    robot.body.wheel_noise = 0.1.into();
+    let encoders = [Side::Left, Side::Right].map(Sensor::Encoder);
+    for mut simulation in both_reading(&encoders, &World::new(100.0, 100.0), &robot) {
+        let difference = |_| {
+            simulation.step(&[0.75, 0.75, 0.0, 0.0]);
+            simulation.sense()[0] - simulation.sense()[1]
+        };
+        let variance = (0..4000).map(difference).map(|error| error * error).sum::<f32>() / 4000.0;
+        assert_near((variance / 2.0).sqrt(), 0.025, 0.001);
     }
 }
