@@ -9,6 +9,11 @@ macro_rules! scenarios {
 
 scenarios!["garbage-collector", "garbage-collector-1997", "obstacle-avoidance", "reference"];
 
+/// The text of the one called `name`.
+pub fn text(name: &str) -> Option<&'static str> {
+    ALL.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+}
+
 /// What `er new` writes.
 pub const STARTER: &str = include_str!("templates/starter.toml");
 

@@ -39,7 +39,7 @@ fn a_grid_gives_exact_walls_a_start_and_a_goal() {
     );
     assert!((number(&clean["world"]["free_area_m2"]) - 0.08).abs() < 0.0005);
     let typed =
-        format!("\u{feff}\n{}\n", GRID.replace('.', " ").to_lowercase()).replace('\n', " \r\n");
+        format!("\u{feff}\n{}\n", GRID.replace('.', " ").to_lowercase()).replace('\n', " \r\n  ");
     assert_eq!(describe(&desk, "typed.txt", typed)["world"], clean["world"]);
 
     desk.er("run grid.txt.toml --out out", &["search.generations=1", "test.trials=1"]).done();
@@ -136,10 +136,11 @@ fn a_faulty_map_is_refused_with_its_cause_and_nothing_is_written() {
         ("a.txt", "#S#\n#x#\n", "line 2 has 'x'"),
         ("b.txt", "S.S\n", "a second `S`"),
         ("c.txt", "###\n", "no free floor"),
-        ("d.txt", &MAZE.replace("50 60", "50"), "do not match their count"),
+        ("d.txt", &MAZE.replace("50 60", "50"), "counts 3 walls and has numbers for 2.75"),
         ("e.txt", &MAZE.replace("90", "90,5"), "line 3 has `90,5`"),
         ("f.yaml", ROS, "floor.pgm"),
         ("g.yaml", "image: floor.pgm\n", "resolution"),
+        ("i.yaml", &ROS.replace("0.65", "65"), "from 0 to 1"),
         ("h.pgm", "P5\n90000 90000\n255\n", "at most 10000 pixels"),
     ] {
         desk.write(name, text);
@@ -171,4 +172,18 @@ fn no_damage_to_a_map_makes_its_reader_panic() {
         }
     }
     assert!((200..1100).contains(&sound), "{sound}");
+}
+
+#[test]
+fn a_way_round_the_outside_of_a_maze_counts() {
+    let open = describe(&Desk::new(), "open.txt", "1\n20 20\n0\n200 20\n100 0 100 100\n");
+    assert_eq!(open["warnings"], Value::Array(Vec::new()));
+}
+
+#[test]
+fn a_goal_is_always_found_room_in_a_map_that_is_mostly_solid() {
+    let (desk, row) = (Desk::new(), ".".to_owned() + &"#".repeat(199) + "\n");
+    desk.write("l.txt", row.repeat(199) + &".".repeat(200));
+    desk.er("new l.toml --map l.txt", &[]).done();
+    desk.er("check l.toml", &["test.trials=3000"]).done();
 }

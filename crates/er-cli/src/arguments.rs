@@ -42,7 +42,7 @@ pub struct New {
     pub file: PathBuf,
     /// Start from a copy of this built-in scenario
     #[arg(long, value_name = "NAME")]
-    pub from: Option<PathBuf>,
+    pub from: Option<String>,
     /// Navigate this ROS map, bitmap, maze text or character grid
     #[arg(long, conflicts_with = "from")]
     pub map: Option<PathBuf>,

@@ -34,6 +34,7 @@ pub fn check(description: &Description) -> String {
         format!("  cost        at most {steps} training steps, or about {seconds} CPU-seconds"),
     ]);
     lines.extend(description.warnings.iter().map(|warning| match warning {
+        Warning::NotSurveyed => "\nwarning: this world is too large to check where the robot can go".to_owned(),
         Warning::BlockedStart => "\nwarning: in the first test trial, the robot has next to no room to move".to_owned(),
         Warning::OutOfReach { zone } => {
             format!("\nwarning: in the first test trial, no way to `{zone}` is wide enough for the robot")

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::time::Duration;
 
-use er_physics::{Simulation, Survey};
+use er_physics::{Reach, Setup, Simulation, Survey};
 use serde::Serialize;
 
 use crate::{Error, Experiment, Plan, bench};
@@ -46,6 +46,8 @@ pub struct Floor {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
 pub enum Warning {
+    /// The world is too large, beside the robot, for the doubts below to be looked into.
+    NotSurveyed,
     /// The robot starts with next to no room to move.
     BlockedStart,
     /// No way that is wide enough for the robot leads to a zone.
@@ -60,15 +62,6 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
     let experiment = &plan.test;
     let (setup, interface) = (experiment.setup(), experiment.interface());
     let survey = survey(experiment)?;
-    let radius = setup.robot.body.radius.high;
-    let zones =
-        setup.world.zones.iter().zip(&survey.reaches_zone).filter(|(_, is_reached)| !**is_reached);
-    let mut warnings: Vec<_> =
-        zones.map(|(zone, _)| Warning::OutOfReach { zone: zone.name.clone() }).collect();
-    if survey.reachable_area < PI * radius * radius {
-        warnings.insert(0, Warning::BlockedStart);
-    }
-
     let most_steps = plan.stages.iter().map(|stage| stage.most_steps()).sum::<f64>();
     let timing = bench(&plan.scenario, plan.stages[0].engine(), Duration::from_millis(100))?;
     Ok(Description {
@@ -81,8 +74,19 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
         map: experiment.map().map(|(_, map)| map.description.clone()),
         most_steps,
         most_cpu_seconds: most_steps / timing.steps_per_cpu_second,
-        warnings,
+        warnings: warnings(setup, survey.reach),
     })
+}
+
+fn warnings(setup: &Setup, reach: Option<Reach>) -> Vec<Warning> {
+    let Some(reach) = reach else { return vec![Warning::NotSurveyed] };
+    let radius = setup.robot.body.radius.high;
+    let blocked = (reach.area < PI * radius * radius).then_some(Warning::BlockedStart);
+    let missed = setup.world.zones.iter().zip(reach.zones).filter(|(_, is_reached)| !is_reached);
+    blocked
+        .into_iter()
+        .chain(missed.map(|(zone, _)| Warning::OutOfReach { zone: zone.name.clone() }))
+        .collect()
 }
 
 fn survey(experiment: &Experiment) -> Result<Survey, Error> {

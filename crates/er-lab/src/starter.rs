@@ -4,15 +4,17 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Error, Map, Scenario};
+use er_lanes::setting::BadSetting;
+
+use crate::{Error, Map};
 
 /// What a new scenario file starts as.
 #[derive(Clone, Copy, Debug)]
 pub enum Starter<'a> {
     /// A small experiment, with its choices explained.
     Blank,
-    /// A copy of this built-in scenario or file.
-    From(&'a Path),
+    /// A copy of this built-in scenario.
+    From(&'a str),
     /// Finding the goal in this map.
     Map(&'a Path),
 }
@@ -26,7 +28,13 @@ impl Starter<'_> {
         };
         let text = match self {
             Self::Blank => er_scenarios::STARTER.to_owned(),
-            Self::From(original) => Scenario::open(original, &[])?.text().to_owned(),
+            Self::From(name) => {
+                let names = er_scenarios::ALL.iter().map(|&(name, _)| name);
+                let unknown = || {
+                    Error::NoSuchScenario(BadSetting::unknown("", "built-in scenario", name, names))
+                };
+                er_scenarios::text(name).ok_or_else(unknown)?.to_owned()
+            }
             Self::Map(map) => navigation(&Map::read(map)?, &seen_from(path, map).map_err(refuse)?),
         };
         File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(refuse)
@@ -61,6 +69,7 @@ fn navigation(map: &Map, file: &str) -> String {
         ("BODY", body.to_owned()),
         ("SIGHT", sight.to_string()),
         ("GOAL", goal.to_string()),
+        ("CLEARANCE", if map.goal.is_some() { 0.0 } else { goal }.to_string()),
         ("STEPS", steps.next_multiple_of(100).to_string()),
         // Last, so that nothing in the user's path is taken for a blank.
         ("FILE", toml::Value::from(file).to_string()),

@@ -136,3 +136,9 @@ impl<R: Real> Neg for Vec2<R> {
         Self::new(-self.x, -self.y)
     }
 }
+
+/// The area of the polygon with these `corners`: positive if they go anticlockwise.
+pub fn signed_area(corners: &[Vec2]) -> f32 {
+    let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]));
+    fan.sum::<f32>() / 2.0
+}

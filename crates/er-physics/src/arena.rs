@@ -1,7 +1,8 @@
 //! The edge of a world.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
+use er_lanes::maths::small_cos;
 use er_lanes::setting::{BadSetting, require};
 use er_lanes::{Stream, Vec2};
 use serde::Deserialize;
@@ -94,7 +95,7 @@ impl Shape {
         if self == Self::Round {
             // It reaches the middles of the pieces, so that none of it is outside them.
             let from_middle = Vec2::new(point.x / size.x - 0.5, point.y / size.y - 0.5);
-            return from_middle.length() <= 0.5 * 0.9987;
+            return from_middle.length() <= 0.5 * small_cos(PI / f32::from(ROUND_PIECES));
         }
         (0.0..=size.x).contains(&point.x) && (0.0..=size.y).contains(&point.y)
     }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use er_lanes::{Seed, Stream, Vec2};
 
 use crate::walls::Walls;
-use crate::{ObjectKind, Setup, Wall};
+use crate::{ObjectKind, Setup, Wall, WallKind};
 
 /// Every genome of a generation meets the same few trials, so this many are remembered.
 const REMEMBERED: usize = 48;
+/// Fewer are, if together they would have more walls than this.
+const MOST_WALLS: usize = 100_000;
 
 /// Supplies the walls of a setup's scenes.
 pub(crate) struct Builder {
@@ -36,30 +38,31 @@ impl Builder {
             return &self.walls[known];
         }
         let slot = self.oldest;
-        self.oldest = (slot + 1) % REMEMBERED;
         if slot == self.seeds.len() {
             self.seeds.push(seed);
             self.walls.push(Arc::default());
         }
         self.seeds[slot] = seed;
         draw(setup, size, &mut seed.stream(), Arc::make_mut(&mut self.walls[slot]));
+        let room = (MOST_WALLS / (self.walls[slot].all().len() + 1)).min(REMEMBERED);
+        self.oldest = if slot + 1 < room { slot + 1 } else { 0 };
         &self.walls[slot]
     }
 }
 
 fn draw(setup: &Setup, size: Vec2, stream: &mut Stream, walls: &mut Walls) {
     let world = &setup.world;
-    let mut join = |walls: &mut Walls, wall: &Wall| {
-        let mut corners =
-            wall.points.iter().map(|[x, y]| Vec2::new(x.draw(stream), y.draw(stream)));
-        let first = corners.next();
-        walls.join(first.into_iter().chain(corners).chain(first.filter(|_| wall.solid)));
+    let mut corners = |wall: &Wall| -> Vec<_> {
+        wall.points.iter().map(|[x, y]| Vec2::new(x.draw(stream), y.draw(stream))).collect()
     };
     walls.clear();
-    world.walls.iter().filter(|wall| wall.solid).for_each(|wall| join(walls, wall));
-    walls.close_solids();
+    for wall in world.walls.iter().filter(|wall| wall.kind != WallKind::Thin) {
+        walls.outline(corners(wall), wall.kind == WallKind::Hole);
+    }
     world.arena.shape.surround(size, walls);
-    world.walls.iter().filter(|wall| !wall.solid).for_each(|wall| join(walls, wall));
+    for wall in world.walls.iter().filter(|wall| wall.kind == WallKind::Thin) {
+        walls.join(corners(wall));
+    }
     if let Some(maze) = &world.maze {
         maze.draw(size, stream, walls);
     }

@@ -109,7 +109,7 @@ mod tests {
     fn the_engines_rays_agree_to_a_hundredth_of_a_millimetre() {
         let mut world = World::new(0.4, 0.3);
         let anywhere = [Length::between(0.0, 0.4), Length::between(0.0, 0.3)];
-        world.walls.push(Wall { points: vec![anywhere; 3], solid: false });
+        world.walls.push(Wall { points: vec![anywhere; 3], kind: Default::default() });
         world.objects.push(Object {
             count: 8.into(),
             radius: Length::between(0.005, 0.03),

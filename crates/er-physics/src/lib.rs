@@ -34,5 +34,5 @@ pub use setup::{Extra, Setup};
 pub use signal::{Aspect, Sensor, Side, Signal, State, ZoneFact};
 pub use simulation::Simulation;
 pub use simulations::Simulations;
-pub use survey::Survey;
-pub use world::{Object, ObjectKind, Place, Wall, World, Zone};
+pub use survey::{Reach, Survey};
+pub use world::{Object, ObjectKind, Place, Wall, WallKind, World, Zone};

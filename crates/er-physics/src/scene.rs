@@ -84,9 +84,10 @@ impl Scene {
         self.zones.clear();
         for (index, zone) in setup.world.zones.iter().enumerate() {
             // Having no body, it keeps away from other things only if it asks to.
-            let others = self.placed.iter().filter(|_| zone.place.spacing.high > 0.0);
-            let others: Vec<_> = others.map(|&(disc, _)| (disc, 0.0)).collect();
-            let centre = self.find_room(&zone.place, 0.0, &others, &mut places);
+            let others = if zone.place.spacing.high > 0.0 { &self.placed[..] } else { &[] };
+            let others: Vec<_> = others.iter().map(|&(disc, _)| (disc, 0.0)).collect();
+            let centre =
+                (0..LAYOUTS).find_map(|_| self.find_room(&zone.place, 0.0, &others, &mut places));
             let centre =
                 centre.ok_or_else(|| no_room(&zone.place).under(format!("world.zone.{index}")))?;
             self.zones.push(Disc { centre, radius: zone.radius.draw(&mut sizes) });

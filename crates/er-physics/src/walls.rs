@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use er_lanes::Vec2;
+use er_lanes::{Vec2, signed_area};
 
 use crate::Disc;
 use crate::geometry::Segment;
@@ -52,8 +52,13 @@ impl Walls {
         });
     }
 
-    /// Declares that the walls so far are closed outlines, with solid on one side of each.
-    pub fn close_solids(&mut self) {
+    /// Adds the closed outline of a solid, or of a hole in one. These come before all other walls.
+    pub fn outline(&mut self, mut corners: Vec<Vec2>, is_hole: bool) {
+        // The solid must be on the left of each side.
+        if (signed_area(&corners) < 0.0) != is_hole {
+            corners.reverse();
+        }
+        self.join(corners.iter().chain(corners.first()).copied());
         self.solid_sides = self.all.len();
     }
 
@@ -72,8 +77,8 @@ impl Walls {
 
         // Cells grow past the robot's scale only to keep the grid in proportion to the walls.
         let length: f32 = self.all.iter().map(|wall| (wall.end - wall.start).length()).sum();
-        let for_area = (size.x * size.y / (8 * count) as f32).sqrt();
-        self.side = reach.max(for_area).max(length / (8 * count) as f32);
+        let for_area = (size.x * size.y / (2 * count) as f32).sqrt();
+        self.side = reach.max(for_area).max(length / (3 * count) as f32);
         self.shape = [size.x, size.y].map(|extent| (extent / self.side) as usize + 1);
         self.reach = reach;
 
@@ -112,7 +117,7 @@ impl Walls {
         self.around(disc).iter().any(|wall| wall.cuts(disc))
     }
 
-    /// Whether `point` is inside an odd number of solids' outlines.
+    /// Whether `point` is inside more solids than holes.
     pub fn is_solid_at(&self, point: Vec2) -> bool {
         if self.solid_sides == 0 {
             return false;
@@ -127,10 +132,12 @@ impl Walls {
                 .take_while(|&(_, &index)| index < self.solid_sides);
             let straddling =
                 sides.filter(|(side, _)| (side.start.y > point.y) != (side.end.y > point.y));
-            let crossings = straddling.map(|(&side, _)| x_at(side, point.y));
-            crossings.filter(|&x| x < point.x && self.place(0, x) == column).count()
+            let crossings =
+                straddling.map(|(&side, _)| (x_at(side, point.y), side.end.y < side.start.y));
+            let crossings = crossings.filter(|&(x, _)| x < point.x && self.place(0, x) == column);
+            crossings.map(|(_, leaves_solid)| if leaves_solid { 1 } else { -1 }).sum::<i32>()
         };
-        (0..=self.place(0, point.x)).map(crossings_in).sum::<usize>() % 2 == 1
+        (0..=self.place(0, point.x)).map(crossings_in).sum::<i32>() > 0
     }
 
     #[inline]
@@ -211,20 +218,16 @@ mod tests {
             );
             listed += cell.indices.len();
         }
-        assert!(listed < 5000 * 8, "{listed}");
+        assert!(listed < 5000 * 10, "{listed}");
     }
 
     #[test]
     fn a_ring_is_solid_between_its_outlines() {
         let (middle, mut walls) = (Vec2::new(1.0, 1.0), Walls::default());
-        for radius in [0.9, 0.4] {
-            walls.join(
-                (0..=200_u8).map(|corner| {
-                    middle + direction(f32::from(corner % 200) * 0.031_415_9) * radius
-                }),
-            );
+        for (radius, is_hole) in [(0.9, false), (0.4, true)] {
+            let corner = |number: u8| middle + direction(f32::from(number) * 0.031_415_9) * radius;
+            walls.outline((0..200).map(corner).collect(), is_hole);
         }
-        walls.close_solids();
         walls.join([Vec2::new(0.01, 0.0), Vec2::new(0.01, 2.0)]);
         walls.sort(Vec2::new(2.0, 2.0), 0.05);
         let mut stream = Seed(1).stream();

@@ -49,10 +49,22 @@ pub struct World {
 pub struct Wall {
     /// Its corners, as `[x, y]`.
     pub points: Vec<[Length; 2]>,
-    /// Closes the chain, and keeps things from being placed inside it. One solid inside another
-    /// is a hole in it.
+    /// Whether it is the edge of something.
     #[serde(default)]
-    pub solid: bool,
+    pub kind: WallKind,
+}
+
+/// What a chain of walls is the edge of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WallKind {
+    /// Nothing: there is floor on both sides.
+    #[default]
+    Thin,
+    /// A solid, in which nothing is placed. The chain is closed, and solids may overlap.
+    Solid,
+    /// Floor inside a solid. The chain is closed.
+    Hole,
 }
 
 /// A round area of the floor. Nothing bumps into it.
@@ -166,7 +178,10 @@ impl World {
         )?;
         if let Some(maze) = &self.maze {
             maze.check().map_err(|bad| bad.under("maze"))?;
-            let [columns, rows] = Maze::shape(self.arena.largest(), maze.corridor.low);
+            let (size, cause) =
+                (self.arena.largest(), "is wider than the arena; a bare number is in metres");
+            require(maze.corridor.high <= size.x.min(size.y), "maze.corridor", cause)?;
+            let [columns, rows] = Maze::shape(size, maze.corridor.low);
             let cause =
                 format!("this gives {columns} by {rows} cells, and the limit is {MOST_SEGMENTS}");
             require(columns * rows <= MOST_SEGMENTS, "maze.corridor", cause)?;
@@ -254,9 +269,9 @@ impl Wall {
     fn check(&self, arena: &Arena) -> Result<(), BadSetting> {
         require(self.points.len() >= 2, "points", "a wall needs at least two points")?;
         require(
-            self.points.len() >= 3 || !self.solid,
+            self.points.len() >= 3 || self.kind == WallKind::Thin,
             "points",
-            "a solid needs at least three points",
+            "an outline needs at least three points",
         )?;
         for (index, point) in self.points.iter().enumerate() {
             let key = format!("points.{index}");

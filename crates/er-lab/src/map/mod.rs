@@ -7,8 +7,9 @@ mod text;
 
 use std::path::Path;
 
+use er_lanes::{Vec2, signed_area};
 use er_physics::amount::Length;
-use er_physics::{Arena, Place, Robot, Shape, Wall, World};
+use er_physics::{Arena, Place, Robot, Shape, Wall, WallKind, World};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -29,11 +30,12 @@ pub struct Map {
     pub is_metric: bool,
     size: Point,
     /// Whether `chains` are the outlines of solids in a walled rectangle, or thin walls in the open.
+    /// An outline has its solid on the left.
     is_solid: bool,
-    start: Option<Point>,
+    pub(crate) start: Option<Point>,
     /// In radians.
-    heading: Option<f32>,
-    goal: Option<Point>,
+    pub(crate) heading: Option<f32>,
+    pub(crate) goal: Option<Point>,
     chains: Vec<Vec<Point>>,
 }
 
@@ -45,6 +47,9 @@ impl Map {
         let map = match ending.as_str() {
             "yaml" | "yml" => ros::read(&read_text(path)?, path.parent().unwrap_or(path)),
             "png" | "pgm" | "pbm" | "ppm" | "pnm" => bitmap::read(path),
+            "jpg" | "jpeg" | "bmp" | "gif" | "tif" | "tiff" | "svg" | "webp" => {
+                Err("a picture must be saved as PNG, PGM, PBM or PPM".to_owned())
+            }
             _ => text::read(&read_text(path)?),
         };
         map.map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })
@@ -62,21 +67,25 @@ impl Map {
         let [width, height] = metres(self.size);
         let shape = if self.is_solid { Shape::Rectangle } else { Shape::Unbounded };
         world.arena = Arena { width, height: Some(height), shape };
-        let wall = |chain: &Vec<Point>| Wall {
-            points: chain.iter().copied().map(metres).collect(),
-            solid: self.is_solid,
+        let wall = |chain: &Vec<Point>| {
+            let corners: Vec<_> = chain.iter().map(|&[x, y]| Vec2::new(x, y)).collect();
+            let outline =
+                if signed_area(&corners) < 0.0 { WallKind::Hole } else { WallKind::Solid };
+            Wall {
+                points: chain.iter().copied().map(metres).collect(),
+                kind: if self.is_solid { outline } else { WallKind::Thin },
+            }
         };
         world.walls.extend(self.chains.iter().map(wall));
 
-        let is_open = |place: &Place| place.x.is_none() && place.y.is_none();
-        let at = |[x, y]: Point| Place::at(x * scale, y * scale);
-        if let Some(start) = self.start.filter(|_| is_open(&robot.place)) {
-            robot.place = at(start);
-            robot.heading = self.heading.map_or(robot.heading, Into::into);
-        }
-        let zone = world.zones.iter_mut().find(|zone| zone.name == "goal" && is_open(&zone.place));
-        if let Some((zone, goal)) = zone.zip(self.goal) {
-            zone.place = at(goal);
+        let pin = |place: &mut Place, point: Option<Point>| {
+            if let (None, None, Some(point)) = (place.x, place.y, point) {
+                [place.x, place.y] = metres(point).map(Some);
+            }
+        };
+        pin(&mut robot.place, self.start);
+        for zone in world.zones.iter_mut().filter(|zone| zone.name == "goal") {
+            pin(&mut zone.place, self.goal);
         }
     }
 }

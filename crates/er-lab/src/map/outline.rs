@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use er_lanes::Vec2;
+use er_lanes::{Vec2, signed_area};
 
 use super::{Map, Point};
 
@@ -129,11 +129,6 @@ fn simplify(ring: &[Vec2], tolerance: f32) -> Vec<Point> {
         .zip(is_kept)
         .filter_map(|(&corner, is_kept)| is_kept.then_some(corner))
         .collect();
-    let corners = if area(&kept) > 0.8 * area(ring) { &kept } else { &ring[..last] };
+    let corners = if signed_area(&kept) / signed_area(ring) > 0.8 { &kept } else { &ring[..last] };
     corners.iter().map(|corner| [corner.x, corner.y]).collect()
-}
-
-fn area(corners: &[Vec2]) -> f32 {
-    let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]));
-    fan.sum::<f32>().abs() / 2.0
 }

@@ -34,12 +34,16 @@ enum Mode {
 }
 
 pub(super) fn read(text: &str, folder: &Path) -> Result<Map, String> {
-    let header: Header = serde_saphyr::from_str(text).map_err(|error| error.to_string())?;
+    let header: Header =
+        serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
     if !(1e-6..=200.0).contains(&header.resolution) {
         return Err(format!(
             "its resolution is {}, and must be a positive number of metres",
             header.resolution
         ));
+    }
+    if ![0.0, header.free_thresh, header.occupied_thresh, 1.0].is_sorted() {
+        return Err("its thresholds must run from 0 to 1, with free_thresh the lower".to_owned());
     }
     let is_negated = matches!(header.negate, Some(Flag::Truth(true) | Flag::Number(0.5..)));
     let occupancy = |brightness: f64| match header.mode {

@@ -40,10 +40,10 @@ fn maze(text: &str) -> Result<Map, String> {
             ([x, y], heading, [to_x, to_y], rest)
         }
         _ => {
-            let found = numbers.len();
+            let (count, found) = (numbers[0], numbers.len().saturating_sub(6) as f32 / 4.0);
             return Err(format!(
-                "a maze is its wall count, start x y, heading, goal x y, and x1 y1 x2 y2 for each wall, \
-                 but these {found} numbers do not match their count"
+                "it starts with a number, so it should be a maze: a count of walls, the start's x y, a heading, \
+                 the goal's x y, and x1 y1 x2 y2 for each wall; but it counts {count} walls and has numbers for {found}"
             ));
         }
     };
@@ -83,7 +83,13 @@ fn maze(text: &str) -> Result<Map, String> {
 
 fn grid(text: &str) -> Result<Map, String> {
     let lines = (1_usize..).zip(text.trim_end().lines().map(str::trim_end));
-    let lines: Vec<_> = lines.skip_while(|(_, line)| line.is_empty()).collect();
+    let lines = lines.skip_while(|(_, line)| line.is_empty());
+    let indent = lines
+        .clone()
+        .map(|(_, line)| line.len() - line.trim_start_matches(' ').len())
+        .min()
+        .unwrap_or(0);
+    let lines: Vec<_> = lines.map(|(number, line)| (number, &line[indent..])).collect();
     let (columns, rows) =
         (lines.iter().map(|(_, line)| line.chars().count()).max().unwrap_or(0), lines.len());
     if columns * rows > MOST_CELLS {

@@ -42,7 +42,8 @@ impl Experiment {
                     &mut setup.world,
                     &mut setup.robot,
                 );
-                setup.robot.heading = robot.heading.unwrap_or(setup.robot.heading);
+                setup.robot.heading =
+                    robot.heading.or(map.heading.map(Into::into)).unwrap_or(setup.robot.heading);
             }
             setup.sensors = robot.sensors(&setup).map_err(|bad| bad.under("robot.0"))?;
             let architecture = robot.architecture(&setup).map_err(|bad| bad.under("robot.0"))?;
@@ -116,6 +117,14 @@ impl Experiment {
             fault = BadSetting::new(
                 "map.scale",
                 format!("at this scale, the map's size {}", fault.cause),
+            );
+        }
+        let starts_by_map = self.map.as_ref().is_some_and(|map| map.start.is_some())
+            && self.sections.robot[0].robot().place != self.setup.robot.place;
+        if starts_by_map && fault.key == "robot.0.place" {
+            fault = BadSetting::new(
+                "map.scale",
+                "at this scale, the robot and its clearance do not fit at the map's start",
             );
         }
         self.document.blame(fault)

@@ -122,11 +122,6 @@ impl Scenario {
         Experiment::new(document)
     }
 
-    /// The text that it was read from.
-    pub fn text(&self) -> &str {
-        &self.base.document.source.text
-    }
-
     /// Its tables, with its overrides, name, seed and version written in.
     fn resolved(&self) -> Table {
         let mut tables = Table::new();

@@ -40,12 +40,8 @@ impl Source {
     /// The built-in scenario of this name, or else the file at this path.
     pub fn find(wanted: &Path) -> Result<Self, Error> {
         let shown = wanted.display().to_string();
-        if let Some(&(name, text)) = er_scenarios::ALL.iter().find(|(name, _)| *name == shown) {
-            return Ok(Self {
-                name: name.to_owned(),
-                path: format!("{name}.toml"),
-                text: text.to_owned(),
-            });
+        if let Some(text) = er_scenarios::text(&shown) {
+            return Ok(Self { path: format!("{shown}.toml"), name: shown, text: text.to_owned() });
         }
         if !wanted.exists() && wanted.extension().is_none() && wanted.components().count() <= 1 {
             let file = wanted.with_extension("toml");

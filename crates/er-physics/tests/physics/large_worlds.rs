@@ -1,6 +1,6 @@
 use er_lanes::Seed;
 use er_physics::{
-    EngineKind, Maze, Object, Place, Setup, Shape, Simulation, State, Wall, World, Zone,
+    EngineKind, Maze, Object, Place, Setup, Shape, Simulation, State, Wall, WallKind, World, Zone,
 };
 
 use crate::{FORWARD, RADIUS, assert_near, both, khepera, wall};
@@ -101,8 +101,13 @@ fn a_round_arena_holds_the_robot_and_an_unbounded_one_does_not() {
 
 #[test]
 fn nothing_starts_inside_a_solid() {
-    let block = Wall { solid: true, ..wall(&[(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]) };
-    let world = World { walls: vec![block], ..World::new(1.0, 1.0) };
+    // Two that overlap, and go round opposite ways, make up the square from 0.1 to 0.9.
+    let halves = [
+        [(0.1, 0.1), (0.7, 0.1), (0.7, 0.9), (0.1, 0.9)],
+        [(0.3, 0.1), (0.3, 0.9), (0.9, 0.9), (0.9, 0.1)],
+    ];
+    let walls = halves.map(|corners| Wall { kind: WallKind::Solid, ..wall(&corners) }).to_vec();
+    let world = World { walls, ..World::new(1.0, 1.0) };
     let mut simulation =
         Simulation::new(Setup::new(world, anywhere(), EngineKind::Fast), 0).unwrap();
     assert_near(simulation.survey().free_area, 0.36, 0.002);
@@ -122,6 +127,6 @@ fn a_survey_finds_whether_a_door_is_wide_enough() {
             ..World::new(0.6, 0.35)
         };
         let [fast, _] = both(&world, &khepera(0.1, 0.1, 0.0));
-        assert_eq!(fast.survey().reaches_zone, [is_reached]);
+        assert_eq!(fast.survey().reach.unwrap().zones, [is_reached]);
     }
 }

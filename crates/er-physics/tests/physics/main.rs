@@ -32,7 +32,10 @@ fn arena(cans: &[(f32, f32)]) -> World {
 }
 
 fn wall(points: &[(f32, f32)]) -> Wall {
-    Wall { points: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect(), solid: false }
+    Wall {
+        points: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect(),
+        kind: Default::default(),
+    }
 }
 
 /// The same trial on each engine.
