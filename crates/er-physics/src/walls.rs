@@ -108,7 +108,11 @@ impl Walls {
     /// A list that includes every wall that cuts `disc`.
     #[inline]
     pub fn around(&self, disc: Disc) -> &[Segment] {
-        if disc.radius <= self.reach { self.cell(disc.centre).segments } else { &self.all }
+        if self.all.len() > FEW && disc.radius <= self.reach {
+            self.cell(disc.centre).segments
+        } else {
+            &self.all
+        }
     }
 
     /// Whether any wall cuts `disc`.

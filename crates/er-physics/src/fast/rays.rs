@@ -53,8 +53,10 @@ impl View {
     #[inline(always)]
     fn face<S: Simd>(&mut self, pose: Pose<Wide<S>>, nearby: &Nearby) {
         let simd = pose.position.x.token();
-        self.walls.resize(self.walls.len().max(nearby.walls().len()), Default::default());
-        self.discs.resize(self.discs.len().max(nearby.discs().len()), Default::default());
+        if self.walls.len() < nearby.walls().len() || self.discs.len() < nearby.discs().len() {
+            self.walls.resize(self.walls.len().max(nearby.walls().len()), Default::default());
+            self.discs.resize(self.discs.len().max(nearby.discs().len()), Default::default());
+        }
         for ([start, end], wall) in self.walls.iter_mut().zip(nearby.walls()) {
             start.store(pose.to_local(wall.start.load(simd)));
             end.store(pose.to_local(wall.end.load(simd)));
