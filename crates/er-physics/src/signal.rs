@@ -1,5 +1,7 @@
 //! The named numbers that a simulation gives out.
 
+use er_lanes::setting::BadSetting;
+
 use crate::infrared::{BEARINGS, FRONT};
 use crate::{Channel, Setup};
 
@@ -227,14 +229,30 @@ impl Setup {
         states.chain(zones).chain(sensors).collect()
     }
 
-    /// The setting that this setup lacks, if that is why it has no signal called `name`.
-    pub fn missing_for(&self, name: &str) -> Option<&'static str> {
-        match name {
+    /// What `name` stands for among the `known` names of such `thing`s. If a setting of this setup
+    /// is why it is not there, the fault says so.
+    pub fn look_up<T>(
+        &self,
+        thing: &str,
+        name: &str,
+        mut known: Vec<(String, T)>,
+    ) -> Result<T, BadSetting> {
+        if let Some(index) = known.iter().position(|(known, _)| known == name) {
+            return Ok(known.swap_remove(index).1);
+        }
+        let missing = match name {
             "gripper.barrier" => State::Holding.needs(self),
             "floor" => Some("world.zone.shade"),
             "odour.left" | "odour.right" => Some("world.zone.odour"),
-            _ => State::ALL.iter().find(|state| state.name() == name)?.needs(self),
-        }
+            _ => State::ALL
+                .iter()
+                .find(|state| state.name() == name)
+                .and_then(|state| state.needs(self)),
+        };
+        Err(match missing {
+            Some(setting) => BadSetting::new("", format!("`{name}` needs `{setting}`")),
+            None => BadSetting::unknown("", thing, name, known.into_iter().map(|(name, _)| name)),
+        })
     }
 
     /// Where `signal` will be among [`Simulations::signals`](crate::Simulations::signals). A

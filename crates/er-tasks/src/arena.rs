@@ -125,18 +125,7 @@ impl ArenaTask {
 
 /// The index of the signal called `name`. A sensor that is not yet read is added to the setup.
 fn find_signal(setup: &mut Setup, name: &str) -> Result<usize, BadSetting> {
-    let signals = setup.signals();
-    let Some(&(_, signal)) = signals.iter().find(|(known, _)| known == name) else {
-        if let Some(setting) = setup.missing_for(name) {
-            return Err(BadSetting::new("", format!("`{name}` needs `{setting}`")));
-        }
-        return Err(BadSetting::unknown(
-            "",
-            "signal",
-            name,
-            signals.into_iter().map(|(name, _)| name),
-        ));
-    };
+    let signal = setup.look_up("signal", name, setup.signals())?;
     Ok(setup.watch(signal))
 }
 

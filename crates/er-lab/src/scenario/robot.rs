@@ -69,22 +69,11 @@ impl RobotSection {
 
     /// The controller's inputs, in order.
     pub fn sensors(&self, setup: &Setup) -> Result<Vec<Sensor>, BadSetting> {
-        let groups = setup.sensor_groups();
         let mut sensors = Vec::new();
         for (index, name) in self.inputs.iter().enumerate() {
             let key = format!("inputs.{index}");
-            let Some((_, group)) = groups.iter().find(|(group, _)| group == name) else {
-                return Err(match setup.missing_for(name) {
-                    Some(setting) => BadSetting::new(key, format!("`{name}` needs `{setting}`")),
-                    None => BadSetting::unknown(
-                        key,
-                        "sensor",
-                        name,
-                        groups.iter().map(|(name, _)| name),
-                    ),
-                });
-            };
-            for &sensor in group {
+            let group = setup.look_up("sensor", name, setup.sensor_groups());
+            for sensor in group.map_err(|bad| bad.under(&key))? {
                 let cause = format!("`{}` is already an input", setup.channel(sensor).name);
                 require(!sensors.contains(&sensor), &key, cause)?;
                 sensors.push(sensor);
