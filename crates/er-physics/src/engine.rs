@@ -85,8 +85,12 @@ pub(crate) trait Engine: Send {
 
     /// An object, if it stands on the floor.
     fn object(&self, lane: usize, object: usize) -> Option<Disc>;
-    /// Adds to `found` every standing object that overlaps `area`.
-    fn find_objects(&self, lane: usize, area: Disc, found: &mut Vec<(usize, Disc)>);
+    /// Adds to `found` each of the first `count` objects that stands overlapping `area`. Being a
+    /// method, this costs one dynamic call and not one for each object.
+    fn find_objects(&self, lane: usize, count: usize, area: Disc, found: &mut Vec<(usize, Disc)>) {
+        let standing = (0..count).filter_map(|object| Some((object, self.object(lane, object)?)));
+        found.extend(standing.filter(|&(_, disc)| area.is_within(0.0, disc)));
+    }
     /// Stands an object at `centre`, or takes it off the floor.
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>);
     /// Whether the open fingers would come down on an object. `near` has all that they might.

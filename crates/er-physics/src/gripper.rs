@@ -79,11 +79,8 @@ impl Grippers {
             return events.grasped_wall.set(lane, true);
         }
         self.near.clear();
-        engine.find_objects(
-            lane,
-            Disc { centre: grip_point, radius: FINGER_REACH },
-            &mut self.near,
-        );
+        let area = Disc { centre: grip_point, radius: FINGER_REACH };
+        engine.find_objects(lane, scene.cylinders.len(), area, &mut self.near);
         if self.near.is_empty() {
             return;
         }

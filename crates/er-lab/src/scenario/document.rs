@@ -1,6 +1,7 @@
 //! A scenario's tables with their overrides made, which remembers where each value came from.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use er_lanes::setting::BadSetting;
 use serde::de::DeserializeOwned;
@@ -8,7 +9,7 @@ use toml::{Table, Value};
 
 use super::overrides::{Key, Override, split};
 use super::source::Source;
-use crate::{Error, Origin, ScenarioError};
+use crate::{Error, Map, Origin, ScenarioError};
 
 /// Who made a change.
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ enum Author {
 #[derive(Clone, Debug)]
 pub(super) struct Document {
     pub source: Arc<Source>,
+    /// The maps read so far, shared with every stage and test that is derived from this.
+    maps: Arc<Mutex<BTreeMap<String, Map>>>,
     pub tables: Value,
     /// Each key that was overridden, oldest first.
     changes: Vec<(Key, Author)>,
@@ -41,6 +44,7 @@ impl Document {
         })?;
         Ok(Self {
             source: Arc::new(source),
+            maps: Arc::default(),
             tables: tables.into(),
             changes: Vec::new(),
             during: None,
@@ -81,6 +85,15 @@ impl Document {
 
     fn blame_author(&self, fault: BadSetting, author: &Author) -> Error {
         self.error(fault, self.origin_of(author, &[], self.changes.len()))
+    }
+
+    /// The map in `file`, which is read only once.
+    pub fn map(&self, file: &str) -> Result<Map, Error> {
+        let mut maps = self.maps.lock().unwrap_or_else(PoisonError::into_inner);
+        if !maps.contains_key(file) {
+            maps.insert(file.to_owned(), Map::read(&self.source.folder().join(file))?);
+        }
+        Ok(maps[file].clone())
     }
 
     /// The tables as a `T`.

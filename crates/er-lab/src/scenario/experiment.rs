@@ -55,8 +55,10 @@ impl Experiment {
 
         let trials = (0..REHEARSALS).map(Seed);
         experiment.rehearse(trials.clone())?;
-        Self { setup: experiment.setup.at_its_tightest(), ..experiment.clone() }
-            .rehearse(trials)?;
+        let tightest = experiment.setup.at_its_tightest();
+        if tightest != experiment.setup {
+            Self { setup: tightest, ..experiment.clone() }.rehearse(trials)?;
+        }
         Ok(experiment)
     }
 

@@ -43,7 +43,7 @@ impl MapSection {
     ) -> Result<Map, Error> {
         let load = || {
             self.scale.map_or(Ok(()), |scale| scale.check_exact("map.scale", 1e-6..=200.0))?;
-            let read = || Map::read(&document.source.folder().join(&self.file));
+            let read = || document.map(&self.file);
             saved
                 .get(&self.file)
                 .cloned()

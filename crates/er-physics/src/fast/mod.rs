@@ -145,11 +145,6 @@ impl Engine for Fast {
         Some(self.discs[object].get(lane)).filter(|disc| disc.centre != NOWHERE)
     }
 
-    fn find_objects(&self, lane: usize, area: Disc, found: &mut Vec<(usize, Disc)>) {
-        let discs = self.discs.iter().map(|disc| disc.get(lane)).enumerate();
-        found.extend(discs.filter(|&(_, disc)| area.is_within(0.0, disc)));
-    }
-
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
         self.discs[object].centre.set(lane, centre.unwrap_or(NOWHERE));
         if centre.is_some() {

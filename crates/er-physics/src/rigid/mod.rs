@@ -74,12 +74,6 @@ impl Engine for Rigid {
         self.worlds[lane].as_ref()?.object(object)
     }
 
-    fn find_objects(&self, lane: usize, area: Disc, found: &mut Vec<(usize, Disc)>) {
-        let slots = 0..self.worlds[lane].as_ref().map_or(0, |world| world.objects.len());
-        let discs = slots.filter_map(|object| Some((object, self.object(lane, object)?)));
-        found.extend(discs.filter(|&(_, disc)| area.is_within(0.0, disc)));
-    }
-
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
         self.world(lane).put(object, centre);
     }
