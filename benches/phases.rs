@@ -30,7 +30,8 @@ fn start(task: &mut dyn Task, round: usize) {
 /// lifelike motion with no controller.
 fn record(experiment: &Experiment, task: &mut dyn Task) -> Vec<Vec<Vec<Lanes>>> {
     let round = |round: usize| {
-        let mut networks = random_networks(experiment.architecture(), Seed(round as u64));
+        let mut networks =
+            random_networks(&experiment.designs()[0].architecture, Seed(round as u64));
         start(task, round);
         let step = |_| {
             let motors = networks.act(task.sense(ALL)).to_vec();

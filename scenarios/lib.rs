@@ -7,7 +7,13 @@ macro_rules! scenarios {
     };
 }
 
-scenarios!["garbage-collector", "garbage-collector-1997", "obstacle-avoidance", "reference"];
+scenarios![
+    "garbage-collector",
+    "garbage-collector-1997",
+    "obstacle-avoidance",
+    "reference",
+    "t-maze"
+];
 
 /// The text of the one called `name`.
 pub fn text(name: &str) -> Option<&'static str> {

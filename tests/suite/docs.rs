@@ -4,7 +4,8 @@ use er_lab::{Override, Scenario};
 
 const README: &str = include_str!("../../README.md");
 const SCENARIOS: &str = include_str!("../../docs/scenarios.md");
-const FORMULAS: &str = include_str!("../../docs/formulas.md");
+const ROBOTS: &str = include_str!("../../docs/robots.md");
+const RULES: &str = include_str!("../../docs/rules.md");
 
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language))
@@ -35,17 +36,13 @@ fn every_run_that_the_readme_shows_is_sound() {
 }
 
 #[test]
-fn every_signal_is_documented() {
-    let changes = [
-        "world.tile=0.1",
-        "world.zone=[{ name = 'NAME', radius = 1 }, { name = 'b', radius = 1, shade = 1, odour = 1 }]",
-        "world.route=['NAME', 'b']",
-    ];
-    let scenario =
-        Scenario::open("garbage-collector", &changes.map(|change| change.parse().unwrap()))
-            .unwrap();
-    let names = scenario.experiment().setup().signals().into_iter().map(|(name, _)| name);
-    for name in names.filter(|name| !name.starts_with("ir.") && !name.starts_with("b.")) {
-        assert!(FORMULAS.contains(&format!("`{name}`")), "{name}");
+fn each_example_of_robots_and_rules_is_sound_after_the_first_of_its_page() {
+    for page in [ROBOTS, RULES] {
+        let first = blocks(page, "toml").next().unwrap();
+        for block in blocks(page, "toml").skip(1).chain([""]) {
+            Scenario::from_text("example", &format!("{first}{block}"), &[])
+                .and_then(Scenario::plan)
+                .unwrap();
+        }
     }
 }

@@ -5,13 +5,21 @@ mod commands;
 mod docs;
 mod maps;
 mod overrides;
+mod readers;
+mod recordings;
+mod reference;
 mod repeatability;
 mod results;
+mod rules;
 mod selection;
+mod teams;
 
 use std::fs;
 use std::process::Command;
 
+use er_lab::{Evaluator, Scenario};
+use er_lanes::{Outcome, Seed};
+use er_physics::EngineKind;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -112,6 +120,36 @@ impl Desk {
     #[track_caller]
     fn json(&self, line: &str, changes: &[&str]) -> Value {
         serde_json::from_str(&self.er(&format!("{line} --json"), changes).done().stdout).unwrap()
+    }
+}
+
+/// One trial of a scenario's `text` with these `changes`, for robots that drive straight ahead
+/// at full speed, on each engine.
+#[track_caller]
+fn driving_ahead(text: &str, changes: &[&str]) -> [Outcome; 2] {
+    let changes: Vec<_> = changes.iter().map(|change| change.parse().unwrap()).collect();
+    let scenario = Scenario::from_text("test", text, &changes).unwrap();
+    let biases = scenario.experiment().designs().iter().flat_map(|design| {
+        let each_unit = design.architecture.inputs() + 1;
+        (0..design.architecture.weight_count())
+            .map(move |at| if at % each_unit == 0 { 20.0 } else { 0.0 })
+    });
+    let genome = [biases.collect()];
+    [EngineKind::Fast, EngineKind::Rigid].map(|engine| {
+        let mut evaluator = Evaluator::new(scenario.experiment(), engine).unwrap();
+        evaluator.outcomes(&genome, &[Seed(1)]).unwrap().remove(0)
+    })
+}
+
+/// Checks that on each engine, `formulas` end the trial of [`driving_ahead`] with their values.
+#[track_caller]
+fn assert_ends_with(text: &str, changes: &[&str], formulas: &[(&str, f32)]) {
+    let listed: Vec<_> = formulas.iter().map(|(formula, _)| formula).collect();
+    let behaviour = format!("trial.behaviour={listed:?}");
+    for outcome in driving_ahead(text, &[changes, &[&behaviour]].concat()) {
+        for (value, (formula, expected)) in outcome.behaviour.iter().zip(formulas) {
+            assert!((value - expected).abs() < 1e-3, "{formula} is {value}, not {expected}");
+        }
     }
 }
 

@@ -45,7 +45,7 @@ fn results_match_their_committed_digests() {
         let fnv = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         format!("{:016x}", files(&desk, engine).concat().bytes().fold(0xcbf2_9ce4_8422_2325, fnv))
     });
-    assert_eq!(digests, ["2b8e677b09f861c1", "acab3dca25943088"]);
+    assert_eq!(digests, ["7a1d5b5e4ceef5b0", "2a60c688af66fea9"]);
 }
 
 #[test]
@@ -72,8 +72,7 @@ fn a_recurrent_genome_scores_the_same_first_or_after_a_thousand_others() {
     let scenario =
         Scenario::from_text("tiny", TINY, &["trial.stop=step > 20 and crashed".parse().unwrap()])
             .unwrap();
-    let (genes, mut stream) =
-        (scenario.experiment().architecture().weight_count(), Seed(0).stream());
+    let (genes, mut stream) = (scenario.experiment().genes(), Seed(0).stream());
     let mut genomes: Vec<Vec<f32>> =
         (0..1001).map(|_| (0..genes).map(|_| stream.between(-3.0, 3.0)).collect()).collect();
     genomes.extend_from_within(..20);

@@ -27,6 +27,8 @@ enum Chore {
         #[arg(short, long)]
         package: Option<String>,
     },
+    /// Write the reference page and the JSON Schema again, from the code
+    Docs,
     /// Time physics, sensors and controllers with criterion
     Bench {
         /// Passed to criterion, such as a filter on the benchmarks' names
@@ -48,6 +50,11 @@ fn main() -> Result<ExitCode> {
             return Ok(ExitCode::from(status.code().map_or(1, |code| code as u8)));
         }
         Chore::Test { package } => test(&shell, package)?,
+        Chore::Docs => {
+            let check =
+                cmd!(shell, "cargo test --locked --package er-tests --test suite reference::");
+            check.env("ER_REWRITE", "1").run()?;
+        }
         Chore::Bench { arguments } => {
             cmd!(shell, "cargo bench --locked --package er-benches -- {arguments...}").run()?;
         }

@@ -28,6 +28,8 @@ pub enum Command {
     New(New),
     /// Validate and describe a scenario without running it
     Check(Check),
+    /// Print the JSON Schema of scenario files, for an editor
+    Schema,
     /// Evolve a controller, test it, and save both in a run folder
     Run(Run),
     /// Score a run's champion again, under its scenario's test settings

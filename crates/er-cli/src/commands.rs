@@ -31,6 +31,7 @@ pub fn carry_out(arguments: &Arguments) -> Result<Output, Failure> {
         Command::List => list(),
         Command::New(command) => new(command),
         Command::Check(command) => on_threads(Some(1), || check(command)),
+        Command::Schema => Output::new(format!("{:#}", er_lab::schema()), &er_lab::schema()),
         Command::Run(command) => on_threads(command.threads, || run(command, display)),
         Command::Test(command) => on_threads(command.threads, || test(command)),
         Command::Bench(command) => on_threads(Some(command.threads), || bench(command)),

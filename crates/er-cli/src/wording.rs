@@ -25,7 +25,11 @@ pub fn check(description: &Description) -> String {
     let (steps, seconds) = (count(description.most_steps), description.most_cpu_seconds.ceil());
     let mut lines = vec![format!("{scenario} is sound.\n")];
     lines.extend(map.iter().map(|map| format!("  map         {map}")));
+    lines.extend(
+        description.recordings.iter().map(|(file, held)| format!("  recording   {file}: {held}")),
+    );
     lines.extend([
+        format!("  robots      {}", description.robots),
         format!("  world       {} pieces of wall, and {area} m² of free floor", world.walls),
         format!("  inputs      {}", inputs.join(", ")),
         format!("  outputs     {}", outputs.join(", ")),
@@ -69,6 +73,10 @@ pub fn test(summary: &Summary) -> String {
     let terms: Vec<_> = terms.collect();
     if !terms.is_empty() {
         lines.push(format!("  Per trial: {}.", terms.join(", ")));
+    }
+    let behaviour: Vec<_> = summary.test.behaviour.iter().map(|&mean| figure(mean)).collect();
+    if !behaviour.is_empty() {
+        lines.push(format!("  Mean behaviour: {}.", behaviour.join(", ")));
     }
     lines.extend(
         summary.other_engine.iter().map(|score| achievement(score, summary.defines_success)),

@@ -10,21 +10,22 @@
 
 use er_genome::Random;
 use er_lanes::setting::{BadSetting, require, require_within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::optimiser::check_scores;
 use crate::ranking::centred_ranks;
 use crate::{Batch, NoFiniteScore, Optimiser};
 
-/// How an [`Es`] samples and moves.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How an evolution strategy samples and moves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EsSettings {
     /// The standard deviation of a sample about the centre.
     pub sigma: f32,
     /// About the most that a gene of the centre moves in a generation.
     pub learning_rate: f32,
-    /// The pull of every gene towards zero.
+    /// Each generation, genes shrink by this share times the learning rate.
     pub decay: f32,
 }
 

@@ -5,14 +5,15 @@
 
 use er_genome::{Crossover, Random, Variation};
 use er_lanes::setting::{BadSetting, require, require_within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::optimiser::check_scores;
 use crate::selection::Selector;
 use crate::{Batch, NoFiniteScore, Optimiser, Selection, best_first};
 
-/// How a [`Ga`] breeds. Mutation belongs to the kind of genome.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How a genetic algorithm breeds. Mutation belongs to the kind of genome.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GaSettings {
     /// How parents are chosen.
@@ -25,7 +26,7 @@ pub struct GaSettings {
     pub crossover: Crossover,
     /// The chance that a child has two parents.
     pub crossover_rate: f64,
-    /// How many of the best pass on unchanged.
+    /// How many of the best pass on unchanged. They are scored again.
     pub elites: usize,
 }
 

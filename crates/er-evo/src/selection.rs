@@ -1,18 +1,19 @@
 //! Choosing parents.
 
 use er_genome::Random;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::GaSettings;
 use crate::ranking::{Tally, centred_ranks};
 
 /// How a genetic algorithm chooses parents.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Selection {
-    /// The best [`parents`](GaSettings::parents) take turns.
+    /// The best `parents` take turns.
     Truncation,
-    /// The best of [`tournament`](GaSettings::tournament) members drawn at random.
+    /// The best of `tournament` members drawn at random.
     Tournament,
     /// At random, in proportion to how far a score is above the generation's worst.
     Roulette,

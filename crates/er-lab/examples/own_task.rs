@@ -1,4 +1,4 @@
-//! A task and a controller of your own, run by the trial loop and the optimiser that `er` uses.
+//! A task and a controller of your own, run by the threads, lanes and optimisers that `er` uses.
 //!
 //! The task is to stop a sliding puck on a mark, and the controller is a spring with a damper.
 
@@ -7,11 +7,12 @@
 use std::error::Error;
 
 use er_evo::{Ga, GaSettings, Optimiser, RealVectors};
-use er_lanes::{Controller, Job, LaneSet, Lanes, Outcome, Seed, SetupError, Task, run_trials};
+use er_lab::{Pool, Worker};
+use er_lanes::{Controller, LaneSet, Lanes, Outcome, Seed, SetupError, Task};
 
 const STEPS: u32 = 50;
 const STEP_SECONDS: f32 = 0.1;
-const TRIALS: usize = 8;
+const TRIALS: u64 = 8;
 
 #[derive(Default)]
 struct Puck {
@@ -85,22 +86,14 @@ impl Controller for Spring {
 fn main() -> Result<(), Box<dyn Error>> {
     let genomes = RealVectors { genes: 2, range: 10.0, mutation: 0.5, sigma: 0.5 };
     let mut search = Ga::new(genomes, GaSettings::default(), 50, 1)?;
-    let (mut task, mut controller) = (Puck::default(), Spring::default());
+    let mut pool = Pool::new(|| {
+        let (task, controller) = (Box::new(Puck::default()), Box::new(Spring::default()));
+        Ok::<_, SetupError>(Worker { task, controller })
+    })?;
     for generation in 0..30 {
         let batch = search.ask();
-        let seed = |id: usize| Seed(generation).child((id % TRIALS) as u64);
-        let jobs = (0..batch.len() * TRIALS).map(|id| Job {
-            id,
-            genome: &batch[id / TRIALS][..],
-            seed: seed(id),
-        });
-
-        // Outcomes arrive in any order. Summing them in a fixed one keeps the result exact.
-        let mut fitness = vec![0.0; batch.len() * TRIALS];
-        run_trials(&mut task, &mut controller, LaneSet::ALL, jobs, |id, outcome| {
-            fitness[id] = f64::from(outcome.fitness);
-        })?;
-        let scores: Vec<f64> = fitness.chunks(TRIALS).map(|trials| trials.iter().sum()).collect();
+        let trials: Vec<_> = (0..TRIALS).map(|trial| Seed(generation).child(trial)).collect();
+        let scores = pool.fitness(&batch, &trials)?;
         search.tell(batch, &scores)?;
     }
     println!("the best stiffness and damping are {:.2?}", search.leader());

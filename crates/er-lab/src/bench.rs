@@ -9,10 +9,9 @@ use er_lanes::{Controller, Isa, LANES, LaneSet, Lanes, Outcome, Seed, SetupError
 use er_physics::EngineKind;
 use serde::Serialize;
 
-use crate::evaluate::Worker;
 use crate::population::random_weights;
 use crate::seeds::{Purpose, seeds};
-use crate::{Error, Evaluator, Scenario};
+use crate::{Error, Evaluator, Scenario, Worker};
 
 /// Bounds the memory for one round's genomes.
 const MOST_GENES: usize = 4_000_000;
@@ -61,12 +60,12 @@ pub fn bench(
     duration: Duration,
 ) -> Result<Benchmark, Error> {
     let mut evaluator = Evaluator::new(scenario.experiment(), engine)?;
-    let markers: Vec<Marker> = evaluator.workers.iter().map(|_| Marker::default()).collect();
-    let mark = |(worker, marker): (Worker, &Marker)| Worker {
+    let markers: Vec<Marker> = evaluator.pool.workers.iter().map(|_| Marker::default()).collect();
+    let mark = |(worker, marker): (Worker<[f32]>, &Marker)| Worker {
         task: Box::new(Marked(worker.task, marker.clone())),
         controller: Box::new(Marked(worker.controller, marker.clone())),
     };
-    evaluator.workers = evaluator.workers.drain(..).zip(&markers).map(mark).collect();
+    evaluator.pool.workers = evaluator.pool.workers.drain(..).zip(&markers).map(mark).collect();
 
     let (clock, cpu_clock) = (Instant::now(), ProcessTime::now());
     let is_over = AtomicBool::new(false);
@@ -96,14 +95,16 @@ fn run_rounds(
     evaluator: &mut Evaluator,
     duration: Duration,
 ) -> Result<(), Error> {
-    let genes = scenario.experiment().architecture().weight_count();
+    let genes = scenario.experiment().genes();
     let range = scenario.experiment().sections.search.genome.range;
-    let (start, mut count) = (Instant::now(), LANES * evaluator.workers.len());
+    let (start, mut count) = (Instant::now(), LANES * evaluator.pool.workers.len());
     for round in 0.. {
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();
         let weights = random_weights(genes * count, range, Seed(round));
-        evaluator.run(count, |id| (&weights[id * genes..][..genes], trials[id]))?;
+        let outcomes =
+            evaluator.pool.run(count, |id| (&weights[id * genes..][..genes], trials[id]));
+        outcomes.map_err(|fault| scenario.experiment().blame(fault))?;
         if start.elapsed() >= duration {
             break;
         }

@@ -1,8 +1,11 @@
 //! The controller that a run leaves behind.
 
+use er_lanes::setting::BadSetting;
 use er_neuro::{Architecture, Network};
 use er_physics::Channel;
 use serde::{Deserialize, Serialize};
+
+use crate::{Error, Experiment};
 
 /// What a controller's numbers mean. It works only where they mean the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +21,7 @@ pub struct Interface {
 
 impl Interface {
     /// The first way in which `other` is not this.
-    pub fn difference(&self, other: &Self) -> Option<String> {
+    fn difference(&self, other: &Self) -> Option<String> {
         let names = |channels: &[Channel]| {
             channels.iter().map(|one| one.name.clone()).collect::<Vec<_>>().join(", ")
         };
@@ -46,6 +49,55 @@ impl Interface {
     }
 }
 
+/// All of a team's controller but its weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Design {
+    /// The name of the team.
+    pub robot: String,
+    /// What its inputs and outputs mean.
+    pub interface: Interface,
+    /// The shape of its network.
+    pub architecture: Architecture,
+}
+
+impl Design {
+    /// The first way in which `theirs` are not `ours`, so that one genome cannot serve both.
+    pub fn difference(ours: &[Self], theirs: &[Self]) -> Option<String> {
+        if ours.len() != theirs.len() {
+            return Some(format!("it drives {} teams, not {}", ours.len(), theirs.len()));
+        }
+        ours.iter().zip(theirs).find_map(|(own, other)| {
+            let reshaped = || {
+                (own.architecture != other.architecture)
+                    .then(|| "its network has another shape".to_owned())
+            };
+            let difference = own.interface.difference(&other.interface).or_else(reshaped)?;
+            Some(if ours.len() > 1 {
+                format!("for `{}`, {difference}", own.robot)
+            } else {
+                difference
+            })
+        })
+    }
+}
+
+/// A team's controller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Brain {
+    /// What it is for, and its shape.
+    #[serde(flatten)]
+    pub design: Design,
+    /// The weights, in the order that [`Architecture`] gives.
+    pub weights: Vec<f32>,
+}
+
+impl Brain {
+    /// Its network, ready to step.
+    pub fn network(&self) -> Result<Network, BadSetting> {
+        Network::new(self.design.architecture.clone(), &self.weights)
+    }
+}
+
 /// The contents of `champion.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,12 +110,8 @@ pub struct Champion {
     pub seed: u64,
     /// The generation that it led.
     pub generation: u64,
-    /// What its inputs and outputs mean.
-    pub interface: Interface,
-    /// The shape of its network.
-    pub architecture: Architecture,
-    /// The weights, in the order that [`Architecture`] gives.
-    pub weights: Vec<f32>,
+    /// One for each team.
+    pub controllers: Vec<Brain>,
 }
 
 impl Champion {
@@ -84,12 +132,28 @@ impl Champion {
             ));
         }
         let champion: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        champion.network().map_err(|bad| bad.to_string())?;
+        for brain in &champion.controllers {
+            brain.network().map_err(|bad| bad.to_string())?;
+        }
         Ok(champion)
     }
 
-    /// Its network, ready to step.
-    pub fn network(&self) -> Result<Network, er_lanes::setting::BadSetting> {
-        Network::new(self.architecture.clone(), &self.weights)
+    /// Shares a `genome` out among `designs`.
+    pub(crate) fn brains(designs: &[Design], genome: &[f32]) -> Vec<Brain> {
+        let mut genes = genome.iter().copied();
+        let brain = |design: &Design| Brain {
+            design: design.clone(),
+            weights: genes.by_ref().take(design.architecture.weight_count()).collect(),
+        };
+        designs.iter().map(brain).collect()
+    }
+
+    /// All its weights, if they fit the robots of `experiment`.
+    pub fn genome_for(&self, experiment: &Experiment) -> Result<Vec<f32>, Error> {
+        let designs: Vec<_> = self.controllers.iter().map(|brain| brain.design.clone()).collect();
+        match Design::difference(&designs, experiment.designs()) {
+            Some(difference) => Err(Error::Misfit(difference)),
+            None => Ok(self.controllers.iter().flat_map(|brain| brain.weights.clone()).collect()),
+        }
     }
 }

@@ -1,23 +1,26 @@
 //! Describing a plan without running it.
 
+use std::collections::{BTreeMap, HashSet};
 use std::f32::consts::PI;
 use std::time::Duration;
 
-use er_physics::{Reach, Setup, Simulation, Survey};
+use er_physics::{Channel, Reach, Setup, Simulation, Survey};
 use serde::Serialize;
 
-use crate::{Error, Experiment, Plan, bench};
+use crate::{Error, Experiment, Interface, Plan, bench};
 
 /// What a scenario would do.
 #[derive(Clone, Debug, Serialize)]
 pub struct Description {
     /// Its name.
     pub scenario: String,
-    /// What the controller reads, in order.
+    /// How many robots it has.
+    pub robots: usize,
+    /// What the controllers read, in order. Among several teams, each starts with its team's name.
     pub inputs: Vec<String>,
-    /// What it drives, in order.
+    /// What they drive, likewise.
     pub outputs: Vec<String>,
-    /// How many weights it has.
+    /// How many weights they have.
     pub parameters: usize,
     /// What formulas can read.
     pub signals: Vec<String>,
@@ -25,6 +28,8 @@ pub struct Description {
     pub world: Floor,
     /// What its map held, if it has one.
     pub map: Option<String>,
+    /// What each of its recordings held.
+    pub recordings: BTreeMap<String, String>,
     /// The control steps of the search's training, if no trial or stage ends early.
     pub most_steps: f64,
     /// The processor time for that many, from a moment's timing.
@@ -60,18 +65,29 @@ pub enum Warning {
 /// Describes `plan`. It takes a moment, to time the scenario and survey its first test trial.
 pub fn describe(plan: &Plan) -> Result<Description, Error> {
     let experiment = &plan.test;
-    let (setup, interface) = (experiment.setup(), experiment.interface());
+    let (setup, designs) = (experiment.setup(), experiment.designs());
+    let names = |channels: fn(&Interface) -> &[Channel]| {
+        let of_teams = designs.iter().flat_map(|design| {
+            let team = if designs.len() > 1 { format!("{}.", design.robot) } else { String::new() };
+            channels(&design.interface).iter().map(move |channel| format!("{team}{}", channel.name))
+        });
+        of_teams.collect()
+    };
+    let signals = (0..designs.len()).flat_map(|team| setup.signals(team)).map(|(name, _)| name);
+    let (recordings, mut seen) = (experiment.recordings().iter(), HashSet::new());
     let survey = survey(experiment)?;
     let most_steps = plan.stages.iter().map(|stage| stage.most_steps()).sum::<f64>();
     let timing = bench(&plan.scenario, plan.stages[0].engine(), Duration::from_millis(100))?;
     Ok(Description {
         scenario: plan.scenario.name().to_owned(),
-        inputs: interface.inputs.into_iter().map(|input| input.name).collect(),
-        outputs: interface.outputs.into_iter().map(|output| output.name).collect(),
-        parameters: experiment.architecture().weight_count(),
-        signals: setup.signals().into_iter().map(|(name, _)| name).collect(),
+        robots: experiment.robots(),
+        inputs: names(|interface| &interface.inputs),
+        outputs: names(|interface| &interface.outputs),
+        parameters: experiment.genes(),
+        signals: signals.filter(|name| seen.insert(name.clone())).collect(),
         world: Floor { walls: survey.walls, free_area_m2: survey.free_area },
         map: experiment.map().map(|(_, map)| map.description.clone()),
+        recordings: recordings.map(|(file, it)| (file.clone(), it.description.clone())).collect(),
         most_steps,
         most_cpu_seconds: most_steps / timing.steps_per_cpu_second,
         warnings: warnings(setup, survey.reach),
@@ -80,7 +96,7 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
 
 fn warnings(setup: &Setup, reach: Option<Reach>) -> Vec<Warning> {
     let Some(reach) = reach else { return vec![Warning::NotSurveyed] };
-    let radius = setup.robot.body.radius.high;
+    let radius = setup.robots[0].body.radius.high;
     let blocked = (reach.area < PI * radius * radius).then_some(Warning::BlockedStart);
     let missed = setup.world.zones.iter().zip(reach.zones).filter(|(_, is_reached)| !is_reached);
     blocked

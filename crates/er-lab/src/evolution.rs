@@ -3,8 +3,8 @@
 use er_evo::{Optimiser, Race, Stages, Tally};
 use er_lanes::Outcome;
 
-use crate::evaluate::mean;
 use crate::method::{Finalist, Method, Progress};
+use crate::pool::mean;
 use crate::population::Population;
 use crate::scenario::sections::{Combine, Search};
 use crate::seeds::{Purpose, seeds};
@@ -40,7 +40,7 @@ impl Heat {
         let (experiment, search) = (&stage.experiment, &stage.experiment.sections.search);
         tracing::info!(index, name = stage.name, engine = %search.engine, search.populations, "stage begins");
 
-        let genes = experiment.architecture().weight_count();
+        let genes = experiment.genes();
         let mut founders = before.iter().cycle().map(|population| population.members());
         let seeds =
             seeds(plan.scenario.seed(), Purpose::Optimiser, index as u64).take(search.populations);
@@ -58,7 +58,8 @@ impl Heat {
         })
     }
 
-    fn train(&mut self, seed: u64, generation: u64) -> Result<Tally, Error> {
+    /// Returns the scores, and the best genome's mean of each term.
+    fn train(&mut self, seed: u64, generation: u64) -> Result<(Tally, Vec<f64>), Error> {
         let search = &self.stage.experiment.sections.search;
         let trials: Vec<_> =
             seeds(seed, Purpose::Training, generation).take(search.trials).collect();
@@ -82,7 +83,10 @@ impl Heat {
                 "{count} genomes of generation {generation} had no finite fitness; such genomes rank last"
             );
         }
-        Ok(tally)
+        let of_best = scores.iter().position(|&score| score == tally.best).unwrap_or(0);
+        let of_best = &outcomes[of_best * trials.len()..][..trials.len()];
+        let terms = (0..of_best[0].terms.len()).map(|at| mean(of_best, |trial| trial.terms[at]));
+        Ok((tally, terms.collect()))
     }
 
     fn validate(&mut self, seed: u64, generation: u64) -> Result<f64, Error> {
@@ -143,7 +147,10 @@ impl Method for Evolution<'_> {
         let (generation, in_stage) =
             (self.stages.generations() + 1, self.stages.generations_in_stage() + 1);
 
-        let Tally { best, mean, non_finite, .. } = heat.train(seed, generation)?;
+        let (Tally { best, mean, non_finite, .. }, means) = heat.train(seed, generation)?;
+        let own = &heat.stage.experiment.sections.trial.terms;
+        let mean_of = |name| own.keys().position(|own| own == name).map(|at| means[at]);
+        let terms = self.plan.terms().into_iter().map(mean_of).collect();
         let is_due = in_stage.is_multiple_of(heat.stage.experiment.sections.validation.every);
         let mut validation = is_due.then(|| heat.validate(seed, generation)).transpose()?;
         let goal_is_met = heat.stage.goal_is_met([in_stage as f64, best, mean, heat.validation]);
@@ -161,6 +168,7 @@ impl Method for Evolution<'_> {
             mean,
             validation,
             non_finite,
+            terms,
             done: self.share_done(),
         }))
     }

@@ -79,9 +79,17 @@ impl RunFolder {
     }
 
     /// A function that adds a row to `progress.csv`.
-    pub(crate) fn progress_log(&self) -> Result<impl FnMut(&Progress) -> Result<(), Error>, Error> {
+    pub(crate) fn progress_log(
+        &self,
+        plan: &Plan,
+    ) -> Result<impl FnMut(&Progress) -> Result<(), Error>, Error> {
         let path = self.0.join(PROGRESS);
-        let mut table = csv::Writer::from_writer(File::create(&path).map_err(unwritable(&path))?);
+        let file = File::create(&path).map_err(unwritable(&path))?;
+        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(file);
+        let fixed = ["generation", "stage", "steps", "best", "mean", "validation", "non_finite"];
+        let terms = plan.terms().into_iter().map(|name| format!("term.{name}"));
+        let header = table.write_record(fixed.map(str::to_owned).into_iter().chain(terms));
+        header.map_err(io::Error::from).map_err(unwritable(&path))?;
         Ok(move |row: &Progress| {
             let written =
                 table.serialize(row).map_err(io::Error::from).and_then(|()| table.flush());

@@ -17,7 +17,7 @@ pub(crate) trait Method {
 }
 
 /// How a generation went: a row of `progress.csv`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Progress {
     /// The generation, counted from 1 through all stages.
     pub generation: u64,
@@ -33,6 +33,8 @@ pub struct Progress {
     pub validation: Option<f64>,
     /// How many genomes had a fitness that was infinite or NaN.
     pub non_finite: usize,
+    /// For each of [`Plan::terms`](crate::Plan::terms) that its stage has, the best genome's mean.
+    pub terms: Vec<Option<f64>>,
     /// An estimate of the share of the search that is done: 1 after the last generation.
     #[serde(skip)]
     pub done: f64,

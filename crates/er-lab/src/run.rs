@@ -42,7 +42,7 @@ pub fn run(
 ) -> Result<Summary, Error> {
     let clocks = (Instant::now(), ProcessTime::now());
     let method: &mut dyn Method = &mut Evolution::new(plan)?;
-    let mut log = folder.progress_log()?;
+    let mut log = folder.progress_log(plan)?;
     let mut last = Progress::default();
     while let Some(progress) = method.advance()? {
         tracing::debug!(progress.generation, progress.best, progress.mean, progress.steps);
@@ -58,9 +58,7 @@ pub fn run(
         scenario: plan.scenario.name().to_owned(),
         seed: plan.scenario.seed(),
         generation: winner.generation,
-        interface: plan.test.interface(),
-        architecture: plan.test.architecture().clone(),
-        weights: winner.genome.clone(),
+        controllers: Champion::brains(plan.test.designs(), &winner.genome),
     };
     folder.save_champion(&champion)?;
 
@@ -76,12 +74,6 @@ pub fn run(
 pub fn retest(folder: &RunFolder, overrides: &[Override]) -> Result<Summary, Error> {
     let clocks = (Instant::now(), ProcessTime::now());
     let (champion, experiment) = (folder.champion()?, folder.scenario()?.test(overrides)?);
-    if let Some(difference) = champion.interface.difference(&experiment.interface()) {
-        return Err(Error::Misfit(difference));
-    }
-    if champion.architecture != *experiment.architecture() {
-        return Err(Error::Misfit("its network is not the scenario's controller".to_owned()));
-    }
     test(&champion, &experiment, clocks)
 }
 
@@ -124,6 +116,5 @@ fn test(
 
 fn score(champion: &Champion, experiment: &Experiment, engine: EngineKind) -> Result<Score, Error> {
     let trials = experiment.test_trials();
-    Ok(Score::of_each(std::slice::from_ref(&champion.weights), experiment, engine, &trials)?
-        .remove(0))
+    Ok(Score::of_each(&[champion.genome_for(experiment)?], experiment, engine, &trials)?.remove(0))
 }

@@ -6,7 +6,7 @@ use er_lanes::{Outcome, Seed};
 use er_physics::EngineKind;
 use serde::Serialize;
 
-use crate::evaluate::mean;
+use crate::pool::mean;
 use crate::{Error, Evaluator, Experiment};
 
 /// Means over a controller's trials. In JSON, one that is not finite is `null`.
@@ -24,6 +24,9 @@ pub struct Score {
     pub steps: u64,
     /// The mean of each of the scenario's terms.
     pub terms: BTreeMap<String, f64>,
+    /// The mean of each of its descriptors of behaviour.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub behaviour: Vec<f64>,
 }
 
 impl Score {
@@ -41,7 +44,11 @@ impl Score {
                 trials: trials.len(),
                 fitness: mean(trials, |trial| trial.fitness),
                 success: mean(trials, |trial| trial.success.into()),
-                steps: trials.iter().map(|trial| u64::from(trial.steps)).sum(),
+                steps: trials.iter().map(|trial| u64::from(trial.steps)).sum::<u64>()
+                    * experiment.robots() as u64,
+                behaviour: (0..experiment.sections.trial.behaviour.len())
+                    .map(|at| mean(trials, |trial| trial.behaviour[at]))
+                    .collect(),
                 terms: names
                     .map(|(at, name)| (name, mean(trials, |trial| trial.terms[at])))
                     .collect(),

@@ -52,6 +52,11 @@ pub fn require(holds: bool, key: impl Display, cause: impl Display) -> Result<()
     if holds { Ok(()) } else { Err(BadSetting::new(key, cause)) }
 }
 
+/// Refuses the list at `key` if its `count` of elements is over `most`.
+pub fn require_at_most(key: impl Display, count: usize, most: usize) -> Result<(), BadSetting> {
+    require(count <= most, key, format_args!("there may be at most {most} of these"))
+}
+
 /// Refuses the setting at `key` unless its `value` lies in `range`.
 pub fn require_within<T: PartialOrd + Display>(
     key: impl Display,

@@ -57,6 +57,8 @@ pub struct Outcome {
     pub steps: u32,
     /// Further figures that the task defines.
     pub terms: Vec<f32>,
+    /// Figures that say how the controller behaved, rather than how well.
+    pub behaviour: Vec<f32>,
 }
 
 /// Runs every job, and hands each outcome to `finished` with the job's id.

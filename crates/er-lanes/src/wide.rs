@@ -3,9 +3,9 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
+use fearless_simd::{f32x16, mask8x16, mask32x16, u8x16};
 
-use crate::{LaneSet, Lanes, Real};
+use crate::{LANES, LaneSet, Lanes, Real};
 
 /// [`Lanes`] loaded for arithmetic on the instruction set `S`.
 #[derive(Clone, Copy)]
@@ -36,10 +36,44 @@ impl Lanes {
 }
 
 impl LaneSet {
+    /// Writes `first` plus the number of each member to the start of `list`, in rising order and
+    /// with no branch, and returns how many those are. It spoils the rest of the first sixteen.
+    #[inline(always)]
+    pub fn list<S: Simd>(self, simd: S, first: u8, list: &mut [u8]) -> usize {
+        let numbers =
+            u8x16::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let members = (numbers + first).compress(mask8x16::from_bitmask(simd, u64::from(self.0)));
+        members.store_slice(&mut list[..LANES]);
+        self.0.count_ones() as usize
+    }
+
     /// This set, for use in [`Real::select`].
     #[inline(always)]
     pub fn mask<S: Simd>(self, simd: S) -> Mask<S> {
         Mask(mask32x16::from_bitmask(simd, u64::from(self.0)))
+    }
+}
+
+impl<S: Simd> Wide<S> {
+    /// The least of the sixteen numbers. None may be NaN, or instruction sets disagree.
+    #[inline(always)]
+    pub fn least(self) -> f32 {
+        self.0.reduce_min()
+    }
+
+    /// Swaps rows with lanes: lane `j` of row `i` becomes lane `i` of row `j`.
+    #[inline(always)]
+    pub fn transpose(mut rows: [Self; LANES]) -> [Self; LANES] {
+        // Each perfect shuffle moves one bit of the row's number into the lane's.
+        for _ in 0..LANES.ilog2() {
+            let before = rows;
+            for row in 0..LANES / 2 {
+                let (upper, lower) = (before[row].0, before[row + LANES / 2].0);
+                (rows[2 * row].0, rows[2 * row + 1].0) =
+                    (upper.zip_low(lower), upper.zip_high(lower));
+            }
+        }
+        rows
     }
 }
 

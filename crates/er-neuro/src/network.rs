@@ -36,19 +36,65 @@ impl Network {
 }
 
 /// Sixteen networks of one shape, each with its own weights: a [`Controller`].
+///
+/// Each may drive a team. Its members share the weights and have a memory each; inputs and outputs
+/// are then listed member by member.
 #[derive(Clone, Debug)]
-pub struct Networks(Cells<Lanes>);
+pub struct Networks {
+    /// Its memory is the first member's.
+    cells: Cells<Lanes>,
+    inputs: usize,
+    /// Those of the other members.
+    memories: Vec<Vec<Lanes>>,
+    outputs: Vec<Lanes>,
+}
 
 impl Networks {
     /// Networks of this shape, with every weight zero.
     pub fn new(architecture: Architecture) -> Result<Self, BadSetting> {
+        Self::for_team(architecture, 1)
+    }
+
+    /// The same for teams with this many `members`.
+    pub fn for_team(architecture: Architecture, members: usize) -> Result<Self, BadSetting> {
         architecture.check()?;
-        Ok(Self(Cells::new(architecture)))
+        require(members > 0, "members", "a team needs at least one")?;
+        Ok(Self {
+            inputs: architecture.inputs(),
+            memories: vec![vec![Lanes::ZERO; architecture.context()]; members - 1],
+            outputs: vec![Lanes::ZERO; architecture.outputs * members],
+            cells: Cells::new(architecture),
+        })
+    }
+
+    fn act_once(&mut self, inputs: &[Lanes]) -> &[Lanes] {
+        dispatch!(simd => self.step(simd, inputs))
     }
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S, inputs: &[Lanes]) -> &[Lanes] {
-        self.0.step::<Wide<S>>(simd, inputs)
+        self.cells.step::<Wide<S>>(simd, inputs)
+    }
+
+    #[inline(never)]
+    fn act_in_turn(&mut self, inputs: &[Lanes]) -> &[Lanes] {
+        let (members, width) = (self.memories.len() + 1, self.inputs);
+        assert_eq!(inputs.len(), members * width, "wrong number of inputs for this team");
+        let mut all = std::mem::take(&mut self.outputs);
+        let each = all.len() / members;
+        for (member, outputs) in all.chunks_mut(each).enumerate() {
+            self.swap_memory(member);
+            outputs.copy_from_slice(self.act_once(&inputs[member * width..][..width]));
+            self.swap_memory(member);
+        }
+        self.outputs = all;
+        &self.outputs
+    }
+
+    fn swap_memory(&mut self, member: usize) {
+        if let Some(other) = member.checked_sub(1) {
+            self.cells.context().swap_with_slice(&mut self.memories[other]);
+        }
     }
 }
 
@@ -56,17 +102,22 @@ impl Controller for Networks {
     type Genome = [f32];
 
     fn load(&mut self, lane: usize, weights: &[f32]) {
-        assert_eq!(weights.len(), self.0.weights.len(), "wrong number of weights for this network");
-        for (cell, &weight) in self.0.weights.iter_mut().zip(weights) {
+        assert_eq!(
+            weights.len(),
+            self.cells.weights.len(),
+            "wrong number of weights for this network"
+        );
+        for (cell, &weight) in self.cells.weights.iter_mut().zip(weights) {
             cell[lane] = weight;
         }
     }
 
     fn reset(&mut self, lane: usize) {
-        self.0.context().iter_mut().for_each(|cell| cell[lane] = 0.0);
+        let others = self.memories.iter_mut().flatten();
+        self.cells.context().iter_mut().chain(others).for_each(|cell| cell[lane] = 0.0);
     }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
-        dispatch!(simd => self.step(simd, inputs))
+        if self.memories.is_empty() { self.act_once(inputs) } else { self.act_in_turn(inputs) }
     }
 }

@@ -8,7 +8,7 @@ use er_physics::{EngineKind, Model, Setup, Signal, Simulations, State, World};
 
 fn main() -> Result<(), BadSetting> {
     let mut setup = Setup::new(World::new(0.6, 0.35), Model::Khepera.robot(), EngineKind::Fast);
-    let speed = setup.watch(Signal::State(State::Speed));
+    let speed = setup.watch(0, Signal::State(State::Speed));
     let mut simulations = Simulations::new(setup)?;
     for lane in LaneSet::ALL {
         simulations.reset(lane, Seed(1))?;

@@ -5,18 +5,19 @@ use std::f32::consts::{PI, TAU};
 use er_lanes::maths::small_cos;
 use er_lanes::setting::{BadSetting, require};
 use er_lanes::{Stream, Vec2};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::amount::Length;
+use crate::amount::{Length, Ratio};
 use crate::geometry::direction;
 use crate::walls::Walls;
-use crate::world::SIZES;
+use crate::world::{SHADES, SIZES, white};
 
 /// A round wall is this many straight pieces, which stray from it by 0.12% of its radius.
 const ROUND_PIECES: u8 = 64;
 
 /// The part of the floor on which things are placed, from the origin to `(width, height)`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Arena {
     /// Its extent in x.
@@ -26,16 +27,19 @@ pub struct Arena {
     /// What surrounds it.
     #[serde(default)]
     pub shape: Shape,
+    /// How bright its walls and its maze look, from 0 to 1.
+    #[serde(default = "white")]
+    pub shade: Ratio,
 }
 
 /// What surrounds an arena.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shape {
     /// Four walls.
     #[default]
     Rectangle,
-    /// A round wall, or an oval one if the width and height differ.
+    /// A round wall of 64 pieces, or an oval one if the width and height differ.
     Round,
     /// Nothing: the robot can drive away.
     Unbounded,
@@ -44,11 +48,12 @@ pub enum Shape {
 impl Arena {
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
         self.width.check("width", SIZES)?;
+        self.shade.check("shade", SHADES)?;
         self.height.map_or(Ok(()), |height| height.check("height", SIZES))
     }
 
     pub(crate) fn is_exact(&self) -> bool {
-        self.width.is_exact() && self.height.is_none_or(Length::is_exact)
+        self.width.is_exact() && self.shade.is_exact() && self.height.is_none_or(Length::is_exact)
     }
 
     /// The greatest width and height that it can have.

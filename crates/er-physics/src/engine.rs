@@ -2,16 +2,18 @@
 
 use std::fmt;
 
-use er_lanes::{LaneSet, Lanes, Vec2};
+use er_lanes::{LANES, LaneSet, Lanes, Vec2};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::fast::Fast;
+use crate::geometry::pseudo_angle;
 use crate::rigid::Rigid;
 use crate::scene::Scene;
 use crate::{Disc, Pose, Setup};
 
 /// The two engines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum EngineKind {
     /// Sixteen trials at once in vector lanes. Bodies have no mass.
@@ -70,57 +72,160 @@ pub(crate) struct Fan {
     pub range: Lanes,
 }
 
-/// Sixteen worlds. Objects are named by their index in [`Scene::cylinders`].
+/// How far from a robot's centre its next stroke, or a fan this long, can meet anything.
+pub(crate) fn reach(radius: f32, longest_fan: f32) -> f32 {
+    // The margin covers rounding: an obstacle beyond reach must have no effect at all.
+    (radius + longest_fan.max(radius)) * 1.01
+}
+
+/// Up to sixteen long rays from one robot's centre, in its frame, and what they meet. Here the
+/// lanes are rays and not trials: sixteen robots see different walls, but one robot's rays do not.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheaf {
+    pub rays: usize,
+    pub directions: Vec2<Lanes>,
+    /// The [`pseudo_angle`] of each, and the least and greatest of those.
+    pub bearings: Lanes,
+    pub span: [f32; 2],
+    /// From the centre. For a ray that meets nothing within range, it is the range or more.
+    pub distances: Lanes,
+    pub shades: Lanes,
+}
+
+impl Sheaf {
+    /// Rays along from one to sixteen unit vectors. Spare lanes repeat the first.
+    pub fn new(directions: &[Vec2]) -> Self {
+        let (first, bearing) = (directions[0], pseudo_angle(directions[0]));
+        let mut sheaf = Self {
+            rays: directions.len(),
+            directions: Vec2::new(Lanes::splat(first.x), Lanes::splat(first.y)),
+            bearings: Lanes::splat(bearing),
+            span: [bearing; 2],
+            ..Self::default()
+        };
+        for (ray, &direction) in directions.iter().enumerate().skip(1) {
+            let bearing = pseudo_angle(direction);
+            sheaf.directions.set(ray, direction);
+            sheaf.bearings[ray] = bearing;
+            sheaf.span = [sheaf.span[0].min(bearing), sheaf.span[1].max(bearing)];
+        }
+        sheaf
+    }
+}
+
+/// One robot's long rays in each lane.
+#[derive(Default)]
+pub(crate) struct Gaze {
+    pub sheaves: [Vec<Sheaf>; LANES],
+    /// No ray need go further than this from the centre.
+    pub range: f32,
+    /// Without this, an engine may leave the shades as they are.
+    pub wants_shades: bool,
+}
+
+/// Where an object waits while it is off the floor: out of everything's reach.
+pub(crate) const NOWHERE: Vec2 = Vec2::new(1e9, 1e9);
+
+/// Where everything that can move is, in the order of [`Scene::robots`] and [`Scene::cylinders`].
+pub(crate) struct Bodies {
+    pub poses: Vec<Pose<Lanes>>,
+    pub radii: Vec<Lanes>,
+    pub objects: Vec<Disc<Lanes>>,
+}
+
+impl Bodies {
+    pub fn new(setup: &Setup) -> Self {
+        let robots = setup.members().count();
+        Self {
+            poses: vec![Pose::default(); robots],
+            radii: vec![Lanes::ZERO; robots],
+            objects: vec![Disc::default(); setup.object_slots().count()],
+        }
+    }
+
+    pub fn reset(&mut self, lane: usize, scene: &Scene) {
+        for (robot, start) in scene.robots.iter().enumerate() {
+            self.poses[robot].set(lane, start.pose);
+            self.radii[robot][lane] = start.chassis.radius;
+        }
+        for (cell, cylinder) in self.objects.iter_mut().zip(&scene.cylinders) {
+            let centre = cylinder.start.unwrap_or(NOWHERE);
+            cell.set(lane, Disc { centre, radius: cylinder.radius });
+        }
+    }
+
+    /// An object, if it stands on the floor.
+    #[inline]
+    pub fn object(&self, lane: usize, object: usize) -> Option<Disc> {
+        Some(self.objects[object].get(lane)).filter(|disc| disc.centre != NOWHERE)
+    }
+
+    /// The objects that stand on a lane's floor, each with its index.
+    pub fn standing(&self, lane: usize) -> impl Iterator<Item = (usize, Disc)> {
+        (0..self.objects.len()).filter_map(move |object| Some((object, self.object(lane, object)?)))
+    }
+
+    /// A lane's robots, each with its index.
+    pub fn hulls(&self, lane: usize) -> impl Iterator<Item = (usize, Disc)> {
+        let hull = move |(pose, radius): (&Pose<Lanes>, &Lanes)| Disc {
+            centre: pose.position.get(lane),
+            radius: radius[lane],
+        };
+        self.poses.iter().zip(&self.radii).map(hull).enumerate()
+    }
+}
+
+/// The lanes in which a robot has touched things.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Touch {
+    pub anything: LaneSet,
+    pub robot: LaneSet,
+}
+
+/// Sixteen worlds. No ray ever hits its own robot.
 pub(crate) trait Engine: Send {
     /// Replaces a lane's world.
     fn reset(&mut self, lane: usize, scene: &Scene);
-    /// Where the robots are.
-    fn poses(&self) -> &Pose<Lanes>;
+    fn bodies(&self) -> &Bodies;
     /// Stands a robot somewhere else.
-    fn teleport(&mut self, lane: usize, pose: Pose);
-    /// Drives the robots, and returns the lanes in which one touched something.
-    fn drive(&mut self, live: LaneSet, stroke: &Stroke) -> LaneSet;
-    /// Finds how far each ray gets, from zero to its range. Rays never hit their own robot.
-    fn cast(&mut self, live: LaneSet, fans: &[Fan], distances: &mut [[Lanes; RAYS]]);
+    fn teleport(&mut self, lane: usize, robot: usize, pose: Pose);
+    /// Drives each robot through its stroke, and adds to its touches.
+    fn drive(&mut self, live: LaneSet, strokes: &[Stroke], touches: &mut [Touch]);
+    /// Finds how far each short ray gets, from zero to its range.
+    fn cast(&mut self, live: LaneSet, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]);
+    /// Finds what each long ray meets.
+    fn look(&mut self, live: LaneSet, robot: usize, gaze: &mut Gaze);
 
-    /// An object, if it stands on the floor.
-    fn object(&self, lane: usize, object: usize) -> Option<Disc>;
-    /// Adds to `found` each of the first `count` objects that stands overlapping `area`. Being a
-    /// method, this costs one dynamic call and not one for each object.
-    fn find_objects(&self, lane: usize, count: usize, area: Disc, found: &mut Vec<(usize, Disc)>) {
-        let standing = (0..count).filter_map(|object| Some((object, self.object(lane, object)?)));
-        found.extend(standing.filter(|&(_, disc)| area.is_within(0.0, disc)));
-    }
     /// Stands an object at `centre`, or takes it off the floor.
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>);
-    /// Whether the open fingers would come down on an object. `near` has all that they might.
-    fn fingers_strike(&mut self, lane: usize, near: &[(usize, Disc)]) -> bool;
+    /// Whether the open fingers would come down on something. `near` has all that they might.
+    fn fingers_strike(&mut self, lane: usize, robot: usize, near: &[Disc]) -> bool;
     /// Closes the fingers, and returns whether they clamp `object`.
-    fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool;
+    fn fingers_clamp(&mut self, lane: usize, robot: usize, object: usize) -> bool;
 }
 
 #[cfg(test)]
 mod tests {
-    use er_lanes::{LANES, Seed};
+    use er_lanes::Seed;
 
     use super::*;
     use crate::amount::Length;
     use crate::builder::Builder;
     use crate::geometry::direction;
-    use crate::{Model, Object, Wall, World};
+    use crate::{Model, Object, Wall, WallKind, World};
 
     #[test]
     fn the_engines_rays_agree_to_a_hundredth_of_a_millimetre() {
         let mut world = World::new(0.4, 0.3);
         let anywhere = [Length::between(0.0, 0.4), Length::between(0.0, 0.3)];
-        world.walls.push(Wall { points: vec![anywhere; 3], kind: Default::default() });
+        world.walls.push(Wall { points: vec![anywhere; 3], ..Wall::new([], WallKind::Thin) });
         world.objects.push(Object {
             count: 8.into(),
             radius: Length::between(0.005, 0.03),
             ..Object::default()
         });
         let setup = Setup::new(world, Model::Khepera.robot(), EngineKind::Fast);
-        let range = setup.robot.ir.range.high;
+        let range = setup.longest_fan(0);
 
         let everywhere = |v: Vec2| Vec2::new(Lanes::splat(v.x), Lanes::splat(v.y));
         let fan = |number: u8| {
@@ -145,7 +250,7 @@ mod tests {
                     engine.reset(lane, &scene);
                 }
                 let mut distances = [[Lanes::ZERO; RAYS]; 8];
-                engine.cast(LaneSet::ALL, &fans, &mut distances);
+                engine.cast(LaneSet::ALL, 0, &fans, &mut distances);
                 all.extend(distances.as_flattened().iter().flat_map(|lanes| lanes.0));
             }
             all

@@ -18,8 +18,23 @@ impl Segment {
         Self { start, end, inverse_length_squared }
     }
 
+    /// Where a segment that is not level has this `y`.
+    pub fn x_at(self, y: f32) -> f32 {
+        let along = self.end - self.start;
+        self.start.x + along.x * ((y - self.start.y) / along.y)
+    }
+
     pub fn cuts(self, disc: Disc) -> bool {
         self.offset_to(disc.centre).length_squared() < disc.radius * disc.radius
+    }
+}
+
+impl Segment<Lanes> {
+    #[inline]
+    pub fn set(&mut self, lane: usize, wall: Segment) {
+        self.start.set(lane, wall.start);
+        self.end.set(lane, wall.end);
+        self.inverse_length_squared[lane] = wall.inverse_length_squared;
     }
 }
 
@@ -49,6 +64,19 @@ pub struct Disc<T = f32> {
     pub centre: Vec2<T>,
     /// Half its width.
     pub radius: T,
+}
+
+impl Disc<Lanes> {
+    #[inline]
+    pub(crate) fn get(&self, lane: usize) -> Disc {
+        Disc { centre: self.centre.get(lane), radius: self.radius[lane] }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, lane: usize, disc: Disc) {
+        self.centre.set(lane, disc.centre);
+        self.radius[lane] = disc.radius;
+    }
 }
 
 impl Disc {
@@ -128,6 +156,14 @@ impl<R: Real> Pose<R> {
 pub(crate) fn direction(angle: f32) -> Vec2 {
     let (sin, cos) = libm::sincosf(angle);
     Vec2::new(cos, sin)
+}
+
+/// A number that rises with the angle of `vector`, from -2 to 2, and needs no trigonometry.
+/// Opposite directions differ by 2.
+#[inline(always)]
+pub(crate) fn pseudo_angle<R: Real>(vector: Vec2<R>) -> R {
+    let from_ahead = -(vector.x / (vector.x.abs() + vector.y.abs())) + 1.0;
+    R::select(vector.y.below(from_ahead.constant(0.0)), -from_ahead, from_ahead)
 }
 
 /// A ray from the origin, and the nearest thing that it has hit so far.

@@ -4,12 +4,12 @@
 //! barrier between them, closes them and lifts it. To release, it stops and lets go. The raised
 //! arm and its load are above the walls and the sensors' rays. Either routine takes one step.
 
-use er_lanes::{LaneSet, Lanes, Vec2};
+use er_lanes::{LANES, LaneSet, Vec2};
 
 use crate::engine::Engine;
 use crate::geometry::Segment;
 use crate::scene::Scene;
-use crate::{Disc, ObjectKind, Pose, State};
+use crate::{Disc, ObjectKind, Pose};
 
 /// An output above this starts its routine.
 pub(crate) const TRIGGER: f32 = 0.75;
@@ -49,57 +49,84 @@ pub(crate) struct Events {
     pub dropped_inside: LaneSet,
 }
 
-/// What the gripper in each lane holds.
+/// One robot's gripper, in every lane.
 #[derive(Default)]
-pub(crate) struct Grippers {
-    pub loads: [Option<usize>; er_lanes::LANES],
+pub(crate) struct Gripper {
+    robot: usize,
+    pub loads: [Option<usize>; LANES],
     pub holding: LaneSet,
-    /// Scratch: the objects within the fingers' reach.
-    near: Vec<(usize, Disc)>,
+    /// The lanes in which each routine takes this step.
+    pub picking: LaneSet,
+    pub releasing: LaneSet,
+    /// Scratch: the objects within the fingers' reach and then such robots, and the former's indices.
+    near: Vec<Disc>,
+    objects: Vec<usize>,
 }
 
-impl Grippers {
-    /// Empties a lane's gripper, and returns what it held.
+impl Gripper {
+    pub fn new(robot: usize) -> Self {
+        Self { robot, ..Self::default() }
+    }
+
+    /// Empties it in a lane, and returns what it held.
     pub fn empty(&mut self, lane: usize) -> Option<usize> {
         self.holding.set(lane, false);
         self.loads[lane].take()
     }
 
-    /// The pick-up routine, after backing off.
-    pub fn pick_up(
+    /// Finishes this step's routines, once the robot has backed off or stopped.
+    pub fn work(&mut self, engine: &mut dyn Engine, scenes: &[Scene; LANES]) -> Events {
+        let mut events = Events::default();
+        for lane in self.picking {
+            self.pick_up(lane, engine, &scenes[lane], &mut events);
+        }
+        for lane in self.releasing {
+            self.release(lane, engine, &scenes[lane], &mut events);
+        }
+        events
+    }
+
+    fn pick_up(
         &mut self,
         lane: usize,
         engine: &mut dyn Engine,
         scene: &Scene,
         events: &mut Events,
     ) {
-        let pose = engine.poses().get(lane);
+        let bodies = engine.bodies();
+        let pose = bodies.poses[self.robot].get(lane);
         let grip_point = pose.to_world(GRIP_POINT);
         if scene.walls.cut(Disc { centre: grip_point, radius: WALL_MARGIN }) {
             return events.grasped_wall.set(lane, true);
         }
         self.near.clear();
+        self.objects.clear();
         let area = Disc { centre: grip_point, radius: FINGER_REACH };
-        engine.find_objects(lane, scene.cylinders.len(), area, &mut self.near);
+        for (object, disc) in bodies.standing(lane).filter(|&(_, disc)| area.is_within(0.0, disc)) {
+            self.near.push(disc);
+            self.objects.push(object);
+        }
+        let others = bodies.hulls(lane).filter(|&(robot, _)| robot != self.robot);
+        self.near.extend(others.map(|(_, hull)| hull).filter(|&hull| area.is_within(0.0, hull)));
         if self.near.is_empty() {
             return;
         }
-        if engine.fingers_strike(lane, &self.near) {
+        if engine.fingers_strike(lane, self.robot, &self.near) {
             return events.struck.set(lane, true);
         }
 
         let barrier = lengthwise(pose, BARRIER_SPAN, 0.0);
-        let nearest_in_barrier = self
-            .near
-            .iter()
-            .copied()
-            .filter(|&(_, disc)| barrier.cuts(disc))
-            .map(|(object, disc)| (object, pose.to_local(disc.centre).x))
+        let in_barrier = self.near.iter().enumerate().filter(|&(_, &disc)| barrier.cuts(disc));
+        let nearest = in_barrier
+            .map(|(at, disc)| (at, pose.to_local(disc.centre).x))
             .min_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((object, _)) = nearest_in_barrier else { return };
-        if scene.cylinders[object].kind != ObjectKind::Graspable {
-            events.grasped_wall.set(lane, true);
-        } else if engine.fingers_clamp(lane, object) {
+        let Some((nearest, _)) = nearest else { return };
+        let is_graspable =
+            |&&object: &&usize| scene.cylinders[object].kind == ObjectKind::Graspable;
+        let Some(&object) = self.objects.get(nearest).filter(is_graspable) else {
+            return events.grasped_wall.set(lane, true);
+        };
+        if engine.fingers_clamp(lane, self.robot, object) {
             engine.put(lane, object, None);
             self.loads[lane] = Some(object);
             self.holding.set(lane, true);
@@ -107,24 +134,20 @@ impl Grippers {
         }
     }
 
-    /// The release routine. An object that is let go outside the arena leaves the world.
-    pub fn release(
+    /// An object that is let go outside the arena leaves the world.
+    fn release(
         &mut self,
         lane: usize,
         engine: &mut dyn Engine,
         scene: &Scene,
         events: &mut Events,
-        states: &mut [Lanes],
     ) {
         let Some(object) = self.empty(lane) else { return };
         events.released.set(lane, true);
-        let grip_point = engine.poses().get(lane).to_world(GRIP_POINT);
+        let grip_point = engine.bodies().poses[self.robot].get(lane).to_world(GRIP_POINT);
         if scene.contains(grip_point) {
             engine.put(lane, object, Some(grip_point));
             events.dropped_inside.set(lane, true);
-        } else {
-            states[State::Removed as usize][lane] += 1.0;
-            states[State::Remaining as usize][lane] -= 1.0;
         }
     }
 }

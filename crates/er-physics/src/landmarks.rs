@@ -1,111 +1,86 @@
-//! What is known of a robot from where it is: zones, the route through them, and tiles visited.
+//! Zones and the other things that have names, and what a robot can know of them.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
-use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2, Wide};
+use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
+use crate::engine::{Bodies, NOWHERE};
 use crate::scene::Scene;
-use crate::signal::{Aspect, ZoneFact};
-use crate::{Pose, State, World};
+use crate::{Aspect, Disc, Fact, Setup, Thing};
 
 pub(crate) struct Landmarks {
-    zones: Vec<Zone>,
-    /// The index of each zone of the route.
-    route: Vec<usize>,
-    tiles: Option<Tiles>,
+    pub zones: Vec<Area>,
+    /// The objects of each group, and the robots of each team.
+    pub groups: Vec<Vec<usize>>,
+    teams: Vec<Range<usize>>,
+    /// Of the largest arena.
+    diagonal: f32,
 }
 
-#[derive(Clone, Default)]
-struct Zone {
-    centre: Vec2<Lanes>,
-    radius: Lanes,
-    shade: Option<f32>,
-    odour: Option<f32>,
-    /// The lanes whose next waypoint this is.
-    awaited: LaneSet,
-}
-
-/// The squares of the floor that each robot's centre has been on.
+/// A zone in every lane.
 #[derive(Default)]
-struct Tiles {
-    side: f32,
-    /// The lower-left corner of the one that it is on.
-    corner: Vec2<Lanes>,
-    visited: [HashSet<[i32; 2]>; LANES],
+pub(crate) struct Area {
+    pub disc: Disc<Lanes>,
+    pub on: LaneSet,
+    pub light: Lanes,
+    shade: Lanes,
+    odour: Lanes,
+    is_painted: bool,
+    is_scented: bool,
+    is_lamp: bool,
+    starts_on: bool,
+}
+
+impl Area {
+    #[inline(always)]
+    pub fn contains<S: Simd>(&self, point: Vec2<Wide<S>>) -> Mask<S> {
+        let simd = point.x.token();
+        (self.disc.centre.load(simd) - point).length().at_most(self.disc.radius.load(simd))
+    }
 }
 
 impl Landmarks {
-    pub fn new(world: &World) -> Self {
-        let zone = |zone: &crate::Zone| Zone {
-            shade: zone.shade.map(|shade| shade.high),
-            odour: zone.odour.map(|odour| odour.high),
-            ..Zone::default()
+    pub fn new(setup: &Setup) -> Self {
+        let area = |zone: &crate::Zone| Area {
+            is_painted: zone.shade.is_some(),
+            is_scented: zone.odour.is_some(),
+            is_lamp: zone.light.is_some(),
+            starts_on: zone.on,
+            ..Area::default()
         };
+        let mut groups = vec![Vec::new(); setup.world.objects.len()];
+        setup.object_groups().enumerate().for_each(|(object, group)| groups[group].push(object));
         Self {
-            zones: world.zones.iter().map(zone).collect(),
-            route: world.route.iter().filter_map(|name| world.zone_index(name)).collect(),
-            tiles: world.tile.map(|side| Tiles { side: side.high, ..Tiles::default() }),
+            zones: setup.world.zones.iter().map(area).collect(),
+            groups,
+            teams: (0..setup.robots.len()).map(|team| setup.team(team)).collect(),
+            diagonal: setup.world.arena.largest().length(),
         }
     }
 
-    pub fn reset(&mut self, lane: usize, scene: &Scene, signals: &mut [Lanes]) {
-        for (index, (zone, disc)) in self.zones.iter_mut().zip(&scene.zones).enumerate() {
-            zone.centre.set(lane, disc.centre);
-            zone.radius[lane] = disc.radius;
-            zone.awaited.set(lane, self.route.first() == Some(&index));
-        }
-        if let Some(tiles) = &mut self.tiles {
-            tiles.visited[lane].clear();
-            tiles.enter(lane, scene.start.position, signals);
+    pub fn reset(&mut self, lane: usize, scene: &Scene) {
+        for (zone, patch) in self.zones.iter_mut().zip(&scene.zones) {
+            zone.disc.set(lane, patch.disc);
+            zone.on.set(lane, zone.starts_on);
+            (zone.shade[lane], zone.odour[lane], zone.light[lane]) =
+                (patch.shade, patch.odour, patch.light);
         }
     }
 
-    /// Brings the signals up to date after a step.
-    #[inline(always)]
-    pub fn observe<S: Simd>(
-        &mut self,
-        live: LaneSet,
-        position: Vec2<Wide<S>>,
-        signals: &mut [Lanes],
-    ) {
-        let simd = position.x.token();
-        let mut arrived = LaneSet::NONE;
-        for (index, zone) in self.zones.iter().enumerate() {
-            let distance = (zone.centre.load(simd) - position).length();
-            let is_inside = distance.at_most(zone.radius.load(simd));
-            signals[ZoneFact::Distance.index(index)].store(distance);
-            signals[ZoneFact::Inside.index(index)].store(is_inside.number());
-            arrived |= is_inside.lanes() & zone.awaited;
-        }
-        for lane in arrived & live {
-            let reached = &mut signals[State::Waypoints as usize][lane];
-            let [last, next] =
-                [0, 1].map(|ahead| self.route[(*reached as usize + ahead) % self.route.len()]);
-            self.zones[last].awaited.set(lane, false);
-            self.zones[next].awaited.set(lane, true);
-            *reached += 1.0;
-        }
-
-        if let Some(tiles) = &mut self.tiles {
-            let (within, zero) = (position - tiles.corner.load(simd), Wide::splat(simd, 0.0));
-            let is_on = zero.at_most(within.x.lesser(within.y))
-                & within.x.greater(within.y).below(zero + tiles.side);
-            for lane in live - is_on.lanes() {
-                let [x, y] = [State::X, State::Y].map(|state| signals[state as usize][lane]);
-                tiles.enter(lane, Vec2::new(x, y), signals);
-            }
-        }
+    pub fn lamps(&self) -> impl Iterator<Item = &Area> {
+        self.zones.iter().filter(|zone| zone.is_lamp)
     }
 
     /// The shade of the floor at `point`.
     #[inline(always)]
     pub fn shade<S: Simd>(&self, point: Vec2<Wide<S>>) -> Wide<S> {
         let (simd, mut seen) = (point.x.token(), point.x.constant(0.0));
-        for zone in &self.zones {
-            let Some(shade) = zone.shade else { continue };
-            let is_inside =
-                (zone.centre.load(simd) - point).length().at_most(zone.radius.load(simd));
-            seen = Wide::select(is_inside, seen.constant(shade), seen);
+        for zone in self.zones.iter().filter(|zone| zone.is_painted) {
+            seen = Wide::select(
+                zone.contains(point) & zone.on.mask(simd),
+                zone.shade.load(simd),
+                seen,
+            );
         }
         seen
     }
@@ -114,41 +89,114 @@ impl Landmarks {
     #[inline(always)]
     pub fn smell<S: Simd>(&self, point: Vec2<Wide<S>>) -> Wide<S> {
         let (simd, mut sum) = (point.x.token(), point.x.constant(0.0));
-        for zone in &self.zones {
-            let Some(odour) = zone.odour else { continue };
-            let square = zone.radius.load(simd) * zone.radius.load(simd);
-            sum =
-                sum + square * odour / (square + (zone.centre.load(simd) - point).length_squared());
+        for zone in self.zones.iter().filter(|zone| zone.is_scented) {
+            let square = zone.disc.radius.load(simd) * zone.disc.radius.load(simd);
+            let odour = zone.odour.load(simd) * zone.on.mask(simd).number();
+            sum = sum
+                + square * odour
+                    / (square + (zone.disc.centre.load(simd) - point).length_squared());
         }
         sum
     }
 
-    /// What a goal sensor that is aimed at `zone` reads.
+    /// The centres of a `thing`, as `robot` sees it. An object that is off the floor is [`NOWHERE`].
+    #[inline(always)]
+    fn centres<'a>(
+        &'a self,
+        thing: Thing,
+        robot: usize,
+        bodies: &'a Bodies,
+    ) -> impl Iterator<Item = &'a Vec2<Lanes>> {
+        let (zone, objects, robots): (_, &[usize], _) = match thing {
+            Thing::Zone(zone) => (Some(&self.zones[zone].disc.centre), &[], 0..0),
+            Thing::Objects(group) => (None, &self.groups[group], 0..0),
+            Thing::Team(team) => (None, &[], self.teams[team].clone()),
+        };
+        let others = robots.filter(move |&other| other != robot);
+        zone.into_iter()
+            .chain(objects.iter().map(|&object| &bodies.objects[object].centre))
+            .chain(others.map(|other| &bodies.poses[other].position))
+    }
+
+    /// From `robot` to the nearest of a `thing`, and where there is any.
+    #[inline(always)]
+    fn nearest<S: Simd>(
+        &self,
+        simd: S,
+        thing: Thing,
+        robot: usize,
+        bodies: &Bodies,
+    ) -> (Vec2<Wide<S>>, Mask<S>) {
+        let position = bodies.poses[robot].position.load(simd);
+        let limit = Wide::splat(simd, NOWHERE.x * NOWHERE.x);
+        let (mut nearest, mut least) = (position, limit);
+        for centre in self.centres(thing, robot, bodies) {
+            let offset = centre.load(simd) - position;
+            nearest = Vec2::select(offset.length_squared().below(least), offset, nearest);
+            least = offset.length_squared().lesser(least);
+        }
+        (nearest, least.below(limit))
+    }
+
+    /// What a goal sensor of `robot` reads.
     #[inline(always)]
     pub fn aim<S: Simd>(
         &self,
-        zone: usize,
+        simd: S,
+        thing: Thing,
         aspect: Aspect,
-        pose: Pose<Wide<S>>,
-        diagonal: f32,
+        robot: usize,
+        bodies: &Bodies,
     ) -> Wide<S> {
-        let simd = pose.position.x.token();
-        let offset = pose.to_local(self.zones[zone].centre.load(simd));
+        let (offset, is_any) = self.nearest(simd, thing, robot, bodies);
+        let offset = offset.seen_along(bodies.poses[robot].heading.load(simd));
         let distance = offset.length().greater(Wide::splat(simd, 1e-9));
-        match aspect {
-            Aspect::Ahead => offset.x / distance * 0.5 + 0.5,
-            Aspect::Left => offset.y / distance * 0.5 + 0.5,
-            Aspect::Range => (distance * (1.0 / diagonal)).within(0.0, 1.0),
-        }
+        let (reading, of_nothing) = match aspect {
+            Aspect::Ahead => (offset.x / distance * 0.5 + 0.5, 0.5),
+            Aspect::Left => (offset.y / distance * 0.5 + 0.5, 0.5),
+            Aspect::Range => ((distance * (1.0 / self.diagonal)).within(0.0, 1.0), 1.0),
+        };
+        Wide::select(is_any, reading, reading.constant(of_nothing))
     }
-}
 
-impl Tiles {
-    fn enter(&mut self, lane: usize, position: Vec2, signals: &mut [Lanes]) {
-        let [column, row] =
-            [position.x, position.y].map(|coordinate| (coordinate / self.side).floor());
-        self.corner.set(lane, Vec2::new(column, row) * self.side);
-        self.visited[lane].insert([column as i32, row as i32]);
-        signals[State::Visited as usize][lane] = self.visited[lane].len() as f32;
+    /// A `fact` about a `thing`, for `robot`.
+    #[inline(always)]
+    pub fn measure<S: Simd>(
+        &self,
+        simd: S,
+        thing: Thing,
+        fact: Fact,
+        robot: usize,
+        bodies: &Bodies,
+    ) -> Wide<S> {
+        let zero = Wide::splat(simd, 0.0);
+        match (fact, thing) {
+            (Fact::Distance, _) => {
+                let (offset, is_any) = self.nearest(simd, thing, robot, bodies);
+                Wide::select(is_any, offset.length(), zero + self.diagonal)
+            }
+            (Fact::Inside, Thing::Zone(zone)) => {
+                self.zones[zone].contains(bodies.poses[robot].position.load(simd)).number()
+            }
+            (Fact::On, Thing::Zone(zone)) => self.zones[zone].on.mask(simd).number(),
+            (Fact::Inside | Fact::On, _) => zero,
+            (Fact::X | Fact::Y | Fact::Count | Fact::In(_), _) => {
+                let (mut count, mut sum) = (zero, zero);
+                for centre in self.centres(thing, robot, bodies) {
+                    let centre = centre.load(simd);
+                    let counts = match fact {
+                        Fact::In(zone) => self.zones[zone].contains(centre),
+                        _ => centre.x.below(zero + NOWHERE.x),
+                    };
+                    count = count + counts.number();
+                    sum = sum + counts.number() * if fact == Fact::X { centre.x } else { centre.y };
+                }
+                if matches!(fact, Fact::X | Fact::Y) {
+                    sum / count.greater(zero + 1.0)
+                } else {
+                    count
+                }
+            }
+        }
     }
 }

@@ -2,14 +2,15 @@
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{Seed, Stream, Vec2};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::amount::{Length, Ratio};
 use crate::walls::Walls;
 use crate::world::SIZES;
 
-/// A maze that fills the arena. Every cell can be reached from every other.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+/// A maze that fills the arena, new for each trial. The arena cannot be round. Every cell can be reached from every other.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Maze {
     /// The least width of a corridor. Corridors widen so that a whole number of them fit.

@@ -1,67 +1,74 @@
 //! The description of a robot: a disc on two wheels.
 
-use std::f32::consts::{PI, TAU};
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
 
 use er_lanes::Stream;
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require, require_within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed, Time};
-use crate::world::{MASSES, SIZES};
-use crate::{Fault, Infrared, Place};
+use crate::world::{MASSES, SHADES, SIZES};
+use crate::{Battery, Fault, Place, Ring, RingKind, Sensor, World};
 
-/// A real robot whose figures are the defaults.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Model {
-    /// The first Khepera, 55 mm across, with eight infrared sensors.
-    #[default]
-    Khepera,
-}
+pub(crate) const MOST_ROBOTS: usize = 1000;
 
-/// A robot and where it starts.
+/// A team of like robots, often of one, and where they start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Robot {
-    /// Its size and wheels.
+    /// What formulas and rules call the team.
+    pub name: String,
+    /// How many there are.
+    pub count: usize,
+    /// Their size and wheels.
     pub body: Body,
-    /// Its proximity sensors.
-    pub ir: Infrared,
-    /// Whether it has a gripper.
+    /// The sensors on the rim.
+    pub rings: BTreeMap<RingKind, Ring>,
+    /// Whether each has a gripper.
     pub gripper: bool,
-    /// Sensors that break. Each must be one that is read.
+    /// Without one, power never runs out.
+    pub battery: Option<Battery>,
+    /// The sensors that a controller sees, in order. Those that are not read cost nothing.
+    pub inputs: Vec<Sensor>,
+    /// Inputs that break.
     pub faults: Vec<Fault>,
-    /// Where it starts.
+    /// Where each starts.
     pub place: Place,
-    /// Which way it starts, anticlockwise from east.
+    /// Which way each starts, anticlockwise from east.
     pub heading: Angle,
 }
 
 /// A robot's size and wheels.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("required" = []))]
 pub struct Body {
     /// Half its width.
     pub radius: Length,
     /// The distance between its wheels.
     pub axle: Length,
-    /// The wheel speed that a full output asks for.
+    /// The wheel speed that a full output asks for. It cannot be a range: vary `wheel_gain`.
     pub top_speed: Speed,
     /// The share of the asked speed that a wheel gives, drawn for each wheel.
     pub wheel_gain: Ratio,
     /// The standard deviation of each wheel's speed in each step, as a share of that speed.
     pub wheel_noise: Ratio,
-    /// The time in which a motor goes 63% of the way to a new speed.
+    /// The time in which a motor goes 63% of the way to a new speed. The gripper's routines have
+    /// no lag or noise.
     pub lag: Time,
     /// What the first two outputs mean.
     pub steering: Steering,
-    /// Its mass. Only `rigid` uses it.
+    /// How bright it looks, from 0 to 1.
+    pub shade: Ratio,
+    /// Its mass. On `fast`, this only decides which of two robots gives way.
     pub mass: Mass,
     /// The most that one wheel can push. Only `rigid` uses it.
     pub wheel_force: Force,
 }
 
 /// What a controller's first two outputs mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Steering {
     /// The left wheel's speed and the right's.
@@ -89,23 +96,12 @@ impl Channel {
     }
 }
 
-impl Model {
-    /// The robot as it comes, starting anywhere and facing any way.
-    pub fn robot(self) -> Robot {
-        match self {
-            Self::Khepera => Robot {
-                body: Body::default(),
-                ir: Infrared::default(),
-                gripper: false,
-                faults: Vec::new(),
-                place: Place::default(),
-                heading: Angle::between(-PI, PI),
-            },
-        }
-    }
-}
-
 impl Robot {
+    /// Its ring of this `kind`, which is fitted first if it has none.
+    pub fn ring(&mut self, kind: RingKind) -> &mut Ring {
+        self.rings.entry(kind).or_insert_with(|| kind.ring())
+    }
+
     /// The motors, in the order in which a step takes them.
     pub fn motors(&self) -> Vec<Channel> {
         let top = self.body.top_speed.high;
@@ -123,28 +119,20 @@ impl Robot {
         motors
     }
 
-    pub(crate) fn check(&self) -> Result<(), BadSetting> {
+    pub(crate) fn check(&self, world: &World) -> Result<(), BadSetting> {
+        require_within("count", self.count, 1..=MOST_ROBOTS)?;
         self.body.check().map_err(|bad| bad.under("body"))?;
-        self.ir.check().map_err(|bad| bad.under("ir"))?;
-        self.heading.check("heading", -TAU..=TAU)?;
-        self.place.check()
-    }
-}
-
-impl Default for Body {
-    /// A Khepera. Its size and speed are those of Nolfi's simulators; mass and force are our own.
-    fn default() -> Self {
-        Self {
-            radius: 0.0275.into(),
-            axle: 0.053.into(),
-            top_speed: 0.144.into(),
-            wheel_gain: 1.0.into(),
-            wheel_noise: 0.0.into(),
-            lag: 0.0.into(),
-            steering: Steering::Wheels,
-            mass: 0.08.into(),
-            wheel_force: 0.3.into(),
+        for (&kind, ring) in &self.rings {
+            let response = ring.response.as_ref().map_or(Ok(()), crate::Response::check);
+            response.and(ring.check(kind)).map_err(|bad| bad.under(kind.name()))?;
         }
+        if let Some(battery) = &self.battery {
+            battery.check(world).map_err(|bad| bad.under("battery"))?;
+        }
+        self.heading.check("heading", -TAU..=TAU)?;
+        let cause = "several robots cannot start at one point; give `x` or `y` a range";
+        require(self.count == 1 || !self.place.is_exact(), "place", cause)?;
+        self.place.check().map_err(|bad| bad.under("place"))
     }
 }
 
@@ -156,6 +144,7 @@ impl Body {
         self.wheel_gain.check("wheel_gain", 0.0..=10.0)?;
         self.wheel_noise.check("wheel_noise", 0.0..=1.0)?;
         self.lag.check("lag", 0.0..=60.0)?;
+        self.shade.check("shade", SHADES)?;
         self.mass.check("mass", MASSES)?;
         self.wheel_force.check("wheel_force", 0.0..=1e6)
     }
@@ -167,6 +156,7 @@ impl Body {
             top_speeds: [(); 2].map(|()| self.top_speed.high * self.wheel_gain.draw(stream)),
             wheel_noise: self.wheel_noise.draw(stream),
             lag: self.lag.draw(stream),
+            shade: self.shade.draw(stream),
             mass: self.mass.draw(stream),
             wheel_force: self.wheel_force.draw(stream),
         }
@@ -182,6 +172,7 @@ pub(crate) struct Chassis {
     pub top_speeds: [f32; 2],
     pub wheel_noise: f32,
     pub lag: f32,
+    pub shade: f32,
     pub mass: f32,
     pub wheel_force: f32,
 }

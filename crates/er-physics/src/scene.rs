@@ -10,12 +10,13 @@ use crate::builder::Builder;
 use crate::geometry::direction;
 use crate::robot::Chassis;
 use crate::walls::Walls;
+use crate::zone::Patch;
 use crate::{Disc, ObjectKind, Place, Pose, Setup, Shape};
 
 /// How often a random place is tried before the layout is begun again.
 const TRIES: usize = 500;
 /// How often a layout is begun before the world is called too crowded.
-const LAYOUTS: usize = 20;
+pub(crate) const LAYOUTS: usize = 20;
 /// Things that are meant to touch may overlap by this much, through rounding.
 const ROUNDING: f32 = 1e-6;
 
@@ -24,10 +25,18 @@ const ROUNDING: f32 = 1e-6;
 pub(crate) struct Cylinder {
     pub kind: ObjectKind,
     pub radius: f32,
+    pub shade: f32,
     pub mass: f32,
     pub friction: f32,
     /// Where it starts, if it is in the world at the start.
     pub start: Option<Vec2>,
+}
+
+/// A robot as drawn for one trial.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Start {
+    pub chassis: Chassis,
+    pub pose: Pose,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,18 +45,21 @@ pub(crate) struct Scene {
     pub size: Vec2,
     pub shape: Shape,
     pub walls: Arc<Walls>,
-    pub zones: Vec<Disc>,
+    pub zones: Vec<Patch>,
     /// One for each of [`Setup::object_slots`].
     pub cylinders: Vec<Cylinder>,
-    pub chassis: Chassis,
-    pub start: Pose,
-    /// [`Setup::reach`] for this body.
-    pub reach: f32,
+    /// One for each of [`Setup::members`].
+    pub robots: Vec<Start>,
     /// What has been placed so far, and the gap that each demands.
     placed: Vec<(Disc, f32)>,
 }
 
 impl Scene {
+    /// A scene of walls alone.
+    pub fn empty(size: Vec2, shape: Shape, walls: Walls) -> Self {
+        Self { size, shape, walls: Arc::new(walls), ..Self::default() }
+    }
+
     /// Becomes the scene that `seed` names.
     pub fn draw(
         &mut self,
@@ -57,10 +69,18 @@ impl Scene {
     ) -> Result<(), BadSetting> {
         // Sizes have a stream of their own, so varying one does not shuffle the layout.
         let (mut sizes, mut places) = (seed.child(0).stream(), seed.child(1).stream());
-        self.chassis = setup.robot.body.draw(&mut sizes);
-        self.reach = setup.reach(self.chassis.radius);
+        self.robots.clear();
+        for team in &setup.robots {
+            self.robots.extend((0..team.count).map(|_| Start {
+                chassis: team.body.draw(&mut sizes),
+                pose: Pose {
+                    heading: direction(team.heading.draw(&mut places)),
+                    ..Pose::default()
+                },
+            }));
+        }
         (self.size, self.shape) = (setup.world.arena.draw(&mut sizes), setup.world.arena.shape);
-        let walls = builder.walls(setup, self.size, seed.child(3));
+        let walls = builder.walls(setup, self.size, seed.child(3))?;
         if !Arc::ptr_eq(walls, &self.walls) {
             self.walls = walls.clone();
         }
@@ -68,11 +88,11 @@ impl Scene {
         self.cylinders.extend(setup.object_slots().map(|object| Cylinder {
             kind: object.kind,
             radius: object.radius.draw(&mut sizes),
+            shade: object.shade.draw(&mut sizes),
             mass: object.mass.draw(&mut sizes),
             friction: object.friction.draw(&mut sizes),
             start: None,
         }));
-        self.start.heading = direction(setup.robot.heading.draw(&mut places));
 
         let counts = seed.child(2);
         let mut layout = self.lay_out(setup, counts, &mut places);
@@ -90,7 +110,7 @@ impl Scene {
                 (0..LAYOUTS).find_map(|_| self.find_room(&zone.place, 0.0, &others, &mut places));
             let centre =
                 centre.ok_or_else(|| no_room(&zone.place).under(format!("world.zone.{index}")))?;
-            self.zones.push(Disc { centre, radius: zone.radius.draw(&mut sizes) });
+            self.zones.push(zone.draw(centre, &mut sizes));
         }
         Ok(())
     }
@@ -118,9 +138,13 @@ impl Scene {
                 }
                 first += object.count.high as usize;
             }
-            if setup.robot.place.is_exact() == exact {
-                let centre = self.settle(&setup.robot.place, self.chassis.radius, stream);
-                self.start.position = centre.map_err(|bad| bad.under("robot"))?;
+            for (robot, (index, team)) in setup.members().enumerate() {
+                if team.place.is_exact() == exact {
+                    let centre =
+                        self.settle(&team.place, self.robots[robot].chassis.radius, stream);
+                    self.robots[robot].pose.position =
+                        centre.map_err(|bad| bad.under(format!("robot.{index}")))?;
+                }
             }
         }
         Ok(())

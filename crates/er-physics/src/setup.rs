@@ -1,42 +1,49 @@
 //! All that a simulation is built from.
 
+use std::ops::Range;
+
 use er_lanes::Noise;
 use er_lanes::setting::{BadSetting, require};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
+use crate::robot::MOST_ROBOTS;
 use crate::world::{COORDINATES, GAPS};
-use crate::{EngineKind, Object, Robot, Sensor, World};
+use crate::{EngineKind, Object, RingKind, Robot, Sensor, Signal, World};
 
 const MOST_STROKES: f32 = 1000.0;
 
-/// A world, a robot in it, and how they are run.
+/// A world, the robots in it, and how they are run.
+///
+/// Robots are numbered from 0, team by team.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
     /// The world.
     pub world: World,
-    /// The robot.
-    pub robot: Robot,
-    /// The sensors that are read, in order. Others cost nothing.
-    pub sensors: Vec<Sensor>,
+    /// The teams.
+    pub robots: Vec<Robot>,
     /// Objects that wait outside the world until they are brought in.
     pub extras: Vec<Extra>,
     /// The length of a control step.
     pub step: Time,
     /// What moves the bodies.
     pub engine: EngineKind,
+    /// What is worked out for each robot of a team, beyond its states and inputs.
+    /// [`watch`](Self::watch) adds to it.
+    pub watched: Vec<(usize, Signal)>,
 }
 
-/// One more object of a group, which can be stood before the robot during a trial.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// One more object of a group, which can be stood before a robot during a trial.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Extra {
     /// The name of its group.
     pub object: String,
     /// How far ahead of the robot's centre the middle of the area is.
     pub ahead: Length,
-    /// How far from that middle it may stand, in x and in y.
+    /// How far from that middle it may stand, in x and in y. It cannot be a range.
     #[serde(default)]
     pub within: Length,
 }
@@ -57,34 +64,39 @@ impl Extra {
         self.within.check_exact("within", GAPS)
     }
 
-    pub(crate) fn group<'a>(&self, world: &'a World) -> Option<&'a Object> {
-        world.objects.iter().find(|object| object.name == self.object)
+    fn group(&self, world: &World) -> Option<usize> {
+        world.objects.iter().position(|object| object.name == self.object)
     }
 }
 
 impl Setup {
-    /// `robot` in `world`, reading all its sensors ten times a second on `engine`.
+    /// `robots` in `world`, stepped ten times a second on `engine`.
+    pub fn with_teams(world: World, robots: Vec<Robot>, engine: EngineKind) -> Self {
+        Self { world, robots, extras: Vec::new(), step: 0.1.into(), engine, watched: Vec::new() }
+    }
+
+    /// The same for one team. If that names no inputs, it reads all its own sensors.
     pub fn new(world: World, robot: Robot, engine: EngineKind) -> Self {
-        let mut setup = Self {
-            world,
-            robot,
-            sensors: Vec::new(),
-            extras: Vec::new(),
-            step: 0.1.into(),
-            engine,
-        };
-        setup.sensors = setup.fitted_sensors().collect();
+        let mut setup = Self::with_teams(world, vec![robot], engine);
+        if setup.robots[0].inputs.is_empty() {
+            setup.robots[0].inputs = setup.own_sensors(0);
+        }
         setup
     }
 
     /// Refuses a setup that cannot be simulated.
     pub fn check(&self) -> Result<(), BadSetting> {
         self.world.check().map_err(|bad| bad.under("world"))?;
-        self.robot.check().map_err(|bad| bad.under("robot"))?;
-        for sensor in &self.sensors {
-            let is_fitted = self.fitted_sensors().any(|fitted| fitted == *sensor);
-            require(is_fitted, "sensors", format!("the robot has no {sensor:?}"))?;
+        require(!self.robots.is_empty(), "robot", "there must be at least one")?;
+        let mut total = 0;
+        for (team, robot) in self.robots.iter().enumerate() {
+            robot.check(&self.world).map_err(|bad| bad.under(format!("robot.{team}")))?;
+            total += robot.count;
+            let cause = format!("a world may have at most {MOST_ROBOTS} robots");
+            require(total <= MOST_ROBOTS, format!("robot.{team}.count"), cause)?;
         }
+        self.check_names()?;
+        self.check_signals()?;
         for (index, extra) in self.extras.iter().enumerate() {
             extra.check(&self.world).map_err(|bad| bad.under(format!("extras.{index}")))?;
         }
@@ -108,36 +120,65 @@ impl Setup {
         for object in &mut tight.world.objects {
             (object.count.low, object.radius.low) = (object.count.high, object.radius.high);
         }
-        tight.robot.body.radius.low = tight.robot.body.radius.high;
+        if let Some(clutter) = tight.world.clutter.as_mut().filter(|clutter| !clutter.is_exact()) {
+            (clutter.count.low, clutter.gap.low) = (clutter.count.high, clutter.gap.high);
+        }
+        for robot in &mut tight.robots {
+            robot.body.radius.low = robot.body.radius.high;
+        }
         tight
     }
 
-    /// How far from the robot's centre a ray or a stroke can meet anything, for a body of `radius`.
-    pub(crate) fn reach(&self, radius: f32) -> f32 {
-        // The margin covers rounding: an obstacle beyond reach must have no effect at all.
-        (radius + self.robot.ir.range.high.max(radius)) * 1.01
+    /// Each robot's team, with that team's index.
+    pub fn members(&self) -> impl Iterator<Item = (usize, &Robot)> {
+        self.robots.iter().enumerate().flat_map(|team| std::iter::repeat_n(team, team.1.count))
     }
 
-    /// The farthest that a wheel can roll in a step.
+    /// The numbers of a team's robots.
+    pub fn team(&self, team: usize) -> Range<usize> {
+        let first = self.robots[..team].iter().map(|robot| robot.count).sum();
+        first..first + self.robots[team].count
+    }
+
+    /// The range of a team's infrared sensors, or 0 if none is read.
+    pub(crate) fn longest_fan(&self, team: usize) -> f32 {
+        let is_infrared = |(sensor, _)| matches!(sensor, Sensor::Ring(RingKind::Infrared, _));
+        let is_read = self.readings(team, 0).any(is_infrared);
+        if is_read { self.robots[team].rings[&RingKind::Infrared].range.high } else { 0.0 }
+    }
+
+    /// The farthest that a wheel of `robot` can roll in a step.
+    fn travel(&self, robot: &Robot) -> f32 {
+        let noisiest = 1.0 + Noise::LARGEST * robot.body.wheel_noise.high;
+        robot.body.top_speed.high * robot.body.wheel_gain.high * noisiest * self.step.high
+    }
+
+    /// The farthest that any wheel can roll in a step.
     pub(crate) fn longest_travel(&self) -> f32 {
-        let body = &self.robot.body;
-        let noisiest = 1.0 + Noise::LARGEST * body.wheel_noise.high;
-        body.top_speed.high * body.wheel_gain.high * noisiest * self.step.high
+        self.robots.iter().map(|robot| self.travel(robot)).fold(0.0, f32::max)
     }
 
-    /// Into how many strokes a step is cut, so that none moves the robot by more than half its
-    /// radius. That is what keeps it from passing through a wall.
+    /// Into how many strokes a step is cut, so that none moves or pushes a robot by more than half
+    /// its radius. That is what keeps it from passing through a wall.
     pub(crate) fn strokes(&self) -> f32 {
-        let (body, travel) = (&self.robot.body, self.longest_travel());
-        let for_travel = travel / (body.radius.low / 2.0);
-        let for_turn = 2.0 * travel / body.axle.low / SHARPEST_TURN;
-        for_travel.max(for_turn).ceil().max(1.0)
+        let longest = self.longest_travel();
+        let needed = |robot: &Robot| {
+            let for_travel = longest / (robot.body.radius.low / 2.0);
+            for_travel.max(2.0 * self.travel(robot) / robot.body.axle.low / SHARPEST_TURN)
+        };
+        self.robots.iter().map(needed).fold(1.0, f32::max).ceil()
     }
 
-    /// The group of each object that a trial can hold: those of the world, then the extras.
-    pub(crate) fn object_slots(&self) -> impl Iterator<Item = &Object> {
-        let own = self.world.objects.iter();
-        let own = own.flat_map(|object| std::iter::repeat_n(object, object.count.high as usize));
+    /// For each object that a trial can hold, its group's index: the world's, then the extras.
+    pub(crate) fn object_groups(&self) -> impl Iterator<Item = usize> {
+        let own = self.world.objects.iter().enumerate();
+        let own =
+            own.flat_map(|(group, object)| std::iter::repeat_n(group, object.count.high as usize));
         own.chain(self.extras.iter().filter_map(|extra| extra.group(&self.world)))
+    }
+
+    /// The same groups themselves.
+    pub(crate) fn object_slots(&self) -> impl Iterator<Item = &Object> {
+        self.object_groups().map(|group| &self.world.objects[group])
     }
 }

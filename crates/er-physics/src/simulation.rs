@@ -8,7 +8,7 @@ use crate::{Disc, Pose, Setup, Simulations, State, Survey};
 const LANE: usize = 0;
 const LIVE: LaneSet = LaneSet::only(LANE);
 
-/// One robot in one world. It gives the same bits as a lane of [`Simulations`].
+/// One world. It gives the same bits as a lane of [`Simulations`].
 pub struct Simulation(Simulations);
 
 impl Simulation {
@@ -24,12 +24,12 @@ impl Simulation {
         self.0.reset(LANE, Seed(seed))
     }
 
-    /// The readings of the setup's sensors.
+    /// The first robot's inputs, then the second's, and so on.
     pub fn sense(&mut self) -> Vec<f32> {
         self.0.sense(LIVE).iter().map(|reading| reading[LANE]).collect()
     }
 
-    /// Takes one control step. `motors` run from 0 to 1, in the order of
+    /// Takes one control step. `motors` run from 0 to 1, robot by robot, in the order of
     /// [`Robot::motors`](crate::Robot::motors); a wheel stands still at one half.
     ///
     /// # Panics
@@ -39,14 +39,24 @@ impl Simulation {
         self.0.step(LIVE, &motors);
     }
 
-    /// A fact about the trial, as of the last step.
+    /// A fact about the first robot, as of the last step.
     pub fn state(&self, state: State) -> f32 {
-        self.0.signals()[state as usize][LANE]
+        self.signal(state.index(0))
     }
 
-    /// Where the robot is.
+    /// The signal at an `index` that [`Setup::watch`] gave.
+    pub fn signal(&self, index: usize) -> f32 {
+        self.0.signals()[index][LANE]
+    }
+
+    /// Where the first robot is.
     pub fn pose(&self) -> Pose {
-        self.0.pose(LANE)
+        self.0.pose(LANE, 0)
+    }
+
+    /// Where every robot is.
+    pub fn poses(&self) -> Vec<Pose> {
+        (0..self.0.setup().members().count()).map(|robot| self.0.pose(LANE, robot)).collect()
     }
 
     /// The objects that stand on the floor.
@@ -59,8 +69,8 @@ impl Simulation {
         Survey::of(self.0.scene(LANE))
     }
 
-    /// Stands the robot somewhere else.
-    pub fn teleport(&mut self, pose: Pose) {
-        self.0.teleport(LANE, pose);
+    /// Stands the robot with this number somewhere else.
+    pub fn teleport(&mut self, robot: usize, pose: Pose) {
+        self.0.teleport(LANE, robot, pose);
     }
 }

@@ -2,7 +2,7 @@
 
 use er_lanes::Vec2;
 
-use crate::scene::Scene;
+use crate::scene::{Scene, Start};
 use crate::{Disc, ObjectKind, Shape};
 
 /// About how many points of the floor are sampled.
@@ -15,11 +15,11 @@ pub struct Survey {
     pub walls: usize,
     /// The floor of the arena that is neither solid nor under a fixed object, in square metres.
     pub free_area: f32,
-    /// Where the robot can go, unless the world is too large for the grid to resolve its width.
+    /// Where the first robot can go, unless the world is too large for the grid to resolve its width.
     pub reach: Option<Reach>,
 }
 
-/// Where the robot's centre can get from its start.
+/// Where a robot's centre can get from its start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reach {
     /// How much floor that is, in square metres.
@@ -30,7 +30,7 @@ pub struct Reach {
 
 impl Survey {
     pub(crate) fn of(scene: &Scene) -> Self {
-        let grid = Grid::over(scene.size, 0.0);
+        let grid = Samples::over(scene.size, 0.0);
         let is_covered = grid.near_posts(scene, 0.0);
         let floor = (0..is_covered.len()).filter(|&at| !is_covered[at]).map(|at| grid.point(at));
         let free =
@@ -45,16 +45,17 @@ impl Survey {
 
 impl Reach {
     fn of(scene: &Scene) -> Option<Self> {
+        let Start { chassis, pose } = scene.robots[0];
         // With no outer wall, a way may lead round the outside.
-        let margin = if scene.shape == Shape::Unbounded { 3.0 * scene.chassis.radius } else { 0.0 };
-        let grid = Grid::over(scene.size, margin);
+        let margin = if scene.shape == Shape::Unbounded { 3.0 * chassis.radius } else { 0.0 };
+        let grid = Samples::over(scene.size, margin);
         let side = grid.step.x.max(grid.step.y);
         // The body is shrunk by a sample, so that a gap is called too narrow only if it is.
-        let radius = Some(scene.chassis.radius - side).filter(|&radius| radius >= side)?;
+        let radius = Some(chassis.radius - side).filter(|&radius| radius >= side)?;
 
         let mut is_closed = grid.near_posts(scene, radius);
         let mut is_reached = vec![false; is_closed.len()];
-        let [column, row] = grid.place(scene.start.position);
+        let [column, row] = grid.place(pose.position);
         let mut frontier = vec![row * grid.columns + column];
         while let Some(at) = frontier.pop() {
             if std::mem::replace(&mut is_closed[at], true)
@@ -71,20 +72,20 @@ impl Reach {
 
         let reached = is_reached.iter().filter(|&&is_reached| is_reached).count();
         let zones =
-            scene.zones.iter().map(|&zone| grid.within(zone, side).any(|at| is_reached[at]));
+            scene.zones.iter().map(|zone| grid.within(zone.disc, side).any(|at| is_reached[at]));
         Some(Self { area: reached as f32 * grid.step.x * grid.step.y, zones: zones.collect() })
     }
 }
 
 /// Sample points, numbered along rows from the lower left.
-struct Grid {
+struct Samples {
     corner: Vec2,
     step: Vec2,
     columns: usize,
     rows: usize,
 }
 
-impl Grid {
+impl Samples {
     fn over(size: Vec2, margin: f32) -> Self {
         let corner = Vec2::new(-margin, -margin);
         let size = size - corner * 2.0;

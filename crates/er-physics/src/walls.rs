@@ -1,30 +1,32 @@
 //! A trial's walls, sorted into a grid so that no step looks at more than a few of them.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
 use er_lanes::{Vec2, signed_area};
 
 use crate::Disc;
+use crate::fast::Packs;
 use crate::geometry::Segment;
+use crate::grid::Grid;
 
 /// Up to this many walls, testing them all is quicker than keeping track of cells.
 const FEW: usize = 8;
 
-/// Walls, and for each square cell those that come within `reach` of it. The outermost cells go on
-/// for ever.
+/// Walls, and for each square cell those that come within `reach` of it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Walls {
     all: Vec<Segment>,
+    shades: Vec<f32>,
     /// The first this many are the sides of solids.
     solid_sides: usize,
     reach: f32,
-    side: f32,
-    /// Columns and rows.
-    shape: [usize; 2],
+    size: Vec2,
+    grid: Grid,
     /// Where each cell's list starts in `indices` and `segments`, and where the last one ends.
     starts: Vec<usize>,
     indices: Vec<usize>,
     segments: Vec<Segment>,
+    packs: OnceLock<Packs>,
 }
 
 /// One cell of the grid.
@@ -41,7 +43,14 @@ impl Walls {
     /// Empties this, for [`join`](Self::join) to fill and [`sort`](Self::sort) to finish.
     pub fn clear(&mut self) {
         self.all.clear();
+        self.shades.clear();
+        self.packs.take();
         self.solid_sides = 0;
+    }
+
+    /// Gives this `shade` to the walls that have been added since the last call.
+    pub fn paint(&mut self, shade: f32) {
+        self.shades.resize(self.all.len(), shade);
     }
 
     /// Adds a wall from each corner to the next.
@@ -67,42 +76,43 @@ impl Walls {
         self.starts.clear();
         self.indices.clear();
         self.segments.clear();
+        self.size = size;
         let count = self.all.len();
         if count <= FEW {
-            (self.reach, self.side, self.shape) = (f32::INFINITY, 1.0, [1, 1]);
+            (self.reach, self.grid) = (f32::INFINITY, Grid::default());
             self.starts.extend([0, count]);
             self.indices.extend(0..count);
             return self.segments.extend_from_slice(&self.all);
         }
 
-        // Cells grow past the robot's scale only to keep the grid in proportion to the walls.
-        let length: f32 = self.all.iter().map(|wall| (wall.end - wall.start).length()).sum();
-        let for_area = (size.x * size.y / (2 * count) as f32).sqrt();
-        self.side = reach.max(for_area).max(length / (3 * count) as f32);
-        self.shape = [size.x, size.y].map(|extent| (extent / self.side) as usize + 1);
-        self.reach = reach;
-
-        let mut entries = Vec::new();
-        for (index, &wall) in self.all.iter().enumerate() {
-            entries.extend(self.cells_near(wall).map(|cell| (cell, index)));
-        }
-        entries.sort_unstable();
-        for (cell, index) in entries {
+        (self.reach, self.grid) = (reach, Grid::fitting(&self.all, size, reach, 0.5));
+        for (cell, index) in self.grid.sort(&self.all, reach * 1.01) {
             self.starts.resize(cell + 1, self.indices.len());
             self.indices.push(index);
             self.segments.push(self.all[index]);
         }
-        self.starts.resize(self.shape[0] * self.shape[1] + 1, self.indices.len());
+        self.starts.resize(self.grid.cell_count() + 1, self.indices.len());
     }
 
     pub fn all(&self) -> &[Segment] {
         &self.all
     }
 
+    /// The shade of each of [`all`](Self::all).
+    pub fn shades(&self) -> &[f32] {
+        &self.shades
+    }
+
+    /// These walls as long rays want them, which is worked out only if any are cast.
+    #[inline]
+    pub fn packs(&self) -> &Packs {
+        self.packs.get_or_init(|| Packs::new(&self.all, &self.shades, self.size))
+    }
+
     /// The cell that holds `point`.
     #[inline]
     pub fn cell(&self, point: Vec2) -> Cell<'_> {
-        self.cell_at(self.place(0, point.x), self.place(1, point.y))
+        self.cell_at(self.grid.place(0, point.x), self.grid.place(1, point.y))
     }
 
     /// A list that includes every wall that cuts `disc`.
@@ -128,7 +138,7 @@ impl Walls {
         }
         // Count the sides that a line to the west crosses, each in the cell where it does so.
         let crossings_in = |column: usize| {
-            let cell = self.cell_at(column, self.place(1, point.y));
+            let cell = self.cell_at(column, self.grid.place(1, point.y));
             let sides = cell
                 .segments
                 .iter()
@@ -137,18 +147,22 @@ impl Walls {
             let straddling =
                 sides.filter(|(side, _)| (side.start.y > point.y) != (side.end.y > point.y));
             let crossings =
-                straddling.map(|(&side, _)| (x_at(side, point.y), side.end.y < side.start.y));
-            let crossings = crossings.filter(|&(x, _)| x < point.x && self.place(0, x) == column);
+                straddling.map(|(&side, _)| (side.x_at(point.y), side.end.y < side.start.y));
+            let crossings =
+                crossings.filter(|&(x, _)| x < point.x && self.grid.place(0, x) == column);
             crossings.map(|(_, leaves_solid)| if leaves_solid { 1 } else { -1 }).sum::<i32>()
         };
-        (0..=self.place(0, point.x)).map(crossings_in).sum::<i32>() > 0
+        (0..=self.grid.place(0, point.x)).map(crossings_in).sum::<i32>() > 0
     }
 
     #[inline]
     fn cell_at(&self, column: usize, row: usize) -> Cell<'_> {
-        let cell = row * self.shape[0] + column;
-        let (list, x, y) =
-            (self.starts[cell]..self.starts[cell + 1], self.span(0, column), self.span(1, row));
+        let cell = self.grid.index(column, row);
+        let (list, x, y) = (
+            self.starts[cell]..self.starts[cell + 1],
+            self.grid.span(0, column),
+            self.grid.span(1, row),
+        );
         Cell {
             low: Vec2::new(x.start, y.start),
             high: Vec2::new(x.end, y.end),
@@ -156,42 +170,6 @@ impl Walls {
             indices: &self.indices[list],
         }
     }
-
-    /// The column (`axis` 0) or row (1) of a coordinate.
-    #[inline]
-    fn place(&self, axis: usize, coordinate: f32) -> usize {
-        ((coordinate / self.side) as usize).min(self.shape[axis] - 1)
-    }
-
-    #[inline]
-    fn span(&self, axis: usize, place: usize) -> Range<f32> {
-        let start = if place == 0 { f32::MIN } else { place as f32 * self.side };
-        start..if place + 1 == self.shape[axis] { f32::MAX } else { (place + 1) as f32 * self.side }
-    }
-
-    fn cells_near(&self, wall: Segment) -> impl Iterator<Item = usize> {
-        // The margin covers rounding at the cells' edges.
-        let reach = self.reach * 1.01;
-        let places = move |axis, a: f32, b: f32| {
-            self.place(axis, a.min(b) - reach)..=self.place(axis, a.max(b) + reach)
-        };
-        let (bottom, top) = (wall.start.y.min(wall.end.y), wall.start.y.max(wall.end.y));
-        places(1, bottom, top).flat_map(move |row| {
-            let band = self.span(1, row);
-            let [a, b] = if bottom == top {
-                [wall.start.x, wall.end.x]
-            } else {
-                [band.start - reach, band.end + reach].map(|y| x_at(wall, y.clamp(bottom, top)))
-            };
-            places(0, a, b).map(move |column| row * self.shape[0] + column)
-        })
-    }
-}
-
-/// Where a wall that is not level has this `y`.
-fn x_at(wall: Segment, y: f32) -> f32 {
-    let along = wall.end - wall.start;
-    wall.start.x + along.x * ((y - wall.start.y) / along.y)
 }
 
 #[cfg(test)]

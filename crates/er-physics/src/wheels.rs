@@ -5,7 +5,7 @@ use er_lanes::{Lanes, Noise, Real, Simd, Wide};
 use crate::engine::Stroke;
 use crate::gripper::BACK_OFF;
 use crate::robot::Chassis;
-use crate::{Setup, Steering};
+use crate::{Body, Setup, Steering};
 
 /// The noise channels of the two wheels, past those of any sensor.
 const CHANNELS: [u32; 2] = [1 << 16, 1 << 16 | 1];
@@ -13,7 +13,7 @@ const CHANNELS: [u32; 2] = [1 << 16, 1 << 16 | 1];
 /// Speeds here are shares of the top speed, from -1 to 1, left and then right.
 #[derive(Default)]
 pub(crate) struct Wheels {
-    pub strokes: u32,
+    strokes: u32,
     /// The speed that comes nearest to backing off in one step.
     pub back_off: f32,
     steering: Steering,
@@ -33,8 +33,8 @@ pub(crate) struct Wheels {
 }
 
 impl Wheels {
-    pub fn new(setup: &Setup) -> Self {
-        let (body, step) = (&setup.robot.body, setup.step.high);
+    pub fn new(setup: &Setup, body: &Body) -> Self {
+        let step = setup.step.high;
         Self {
             strokes: setup.strokes() as u32,
             back_off: -(BACK_OFF / (body.top_speed.high * step)).min(1.0),
@@ -86,18 +86,16 @@ impl Wheels {
         speeds
     }
 
-    /// Each stroke of a step at these speeds.
+    /// Works out each `stroke` of a step at these speeds.
     #[inline(always)]
-    pub fn roll<S: Simd>(&mut self, [left, right]: [Wide<S>; 2]) -> Stroke {
+    pub fn roll<S: Simd>(&mut self, [left, right]: [Wide<S>; 2], stroke: &mut Stroke) {
         let simd = left.token();
         let (left, right) =
             (left * self.full_travel[0].load(simd), right * self.full_travel[1].load(simd));
         self.travel[0].store(left);
         self.travel[1].store(right);
-        let mut stroke = Stroke::default();
         stroke.travel.store((left + right) * 0.5);
         stroke.turn.store((right - left) * self.inverse_axle.load(simd));
-        stroke
     }
 
     /// How fast a wheel turned in the last step: 0 is full reverse, and 1 full forward.

@@ -2,25 +2,25 @@
 
 use std::ops::RangeInclusive;
 
-use er_lanes::setting::{BadSetting, require};
-use serde::Deserialize;
+use er_lanes::setting::{BadSetting, require, require_at_most};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::amount::{Count, Length, Mass, Ratio};
-use crate::{Arena, Maze, Shape};
+use crate::{Arena, Clutter, Maze, Shape, Zone};
 
 /// Positions are `f32`, which at 200 m still resolves 0.02 mm.
 pub(crate) const SIZES: RangeInclusive<f32> = 0.001..=200.0;
 pub(crate) const GAPS: RangeInclusive<f32> = 0.0..=200.0;
 pub(crate) const COORDINATES: RangeInclusive<f32> = -200.0..=200.0;
 pub(crate) const MASSES: RangeInclusive<f32> = 0.0001..=10_000.0;
+pub(crate) const SHADES: RangeInclusive<f32> = 0.0..=1.0;
 const MOST_SEGMENTS: usize = 100_000;
-/// A zone with one of these names would have a signal with the name of another.
-const TAKEN_NAMES: [&str; 3] = ["wheel", "encoder", "odour"];
 const MOST_ZONES: usize = 200;
 pub(crate) const MOST_OBJECTS: u32 = 2_000;
 
-/// Everything but the robot. The origin is the arena's lower-left corner.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// Everything but the robots. The origin is the arena's lower-left corner.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct World {
     /// Its extent and its outer walls.
@@ -33,18 +33,21 @@ pub struct World {
     pub objects: Vec<Object>,
     /// A generated maze.
     pub maze: Option<Maze>,
-    /// Named areas of the floor.
+    /// Generated boxes.
+    pub clutter: Option<Clutter>,
+    /// Named areas of the floor, which may also be patches, sources of odour, or lamps.
     #[serde(default, rename = "zone")]
     pub zones: Vec<Zone>,
-    /// The names of zones, for [`State::Waypoints`](crate::State::Waypoints) to count in order.
+    /// Names of zones, which the signal `waypoints` counts in order and round again. Each must
+    /// differ from the next, and the last from the first.
     #[serde(default)]
     pub route: Vec<String>,
-    /// The side of the squares that [`State::Visited`](crate::State::Visited) counts.
+    /// The side of the squares that the signal `visited` counts. It cannot be a range.
     pub tile: Option<Length>,
 }
 
 /// A chain of straight, thin walls.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Wall {
     /// Its corners, as `[x, y]`.
@@ -52,10 +55,17 @@ pub struct Wall {
     /// Whether it is the edge of something.
     #[serde(default)]
     pub kind: WallKind,
+    /// How bright it looks, from 0 to 1.
+    #[serde(default = "white")]
+    pub shade: Ratio,
+}
+
+pub(crate) fn white() -> Ratio {
+    1.0.into()
 }
 
 /// What a chain of walls is the edge of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum WallKind {
     /// Nothing: there is floor on both sides.
@@ -67,30 +77,13 @@ pub enum WallKind {
     Hole,
 }
 
-/// A round area of the floor. Nothing bumps into it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Zone {
-    /// What its signals and sensors are called.
-    pub name: String,
-    /// Half its width.
-    pub radius: Length,
-    /// Where its centre is. Its clearance and spacing are measured from that centre.
-    #[serde(default)]
-    pub place: Place,
-    /// Paints it, from 0 like the rest of the floor to 1. A later zone is painted over an earlier.
-    pub shade: Option<Ratio>,
-    /// Makes it smell, through walls: this strongly at its centre, and half as much at its edge.
-    pub odour: Option<Ratio>,
-}
-
 /// A group of like cylinders.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Object {
-    /// What rules and overrides call the group.
+    /// What formulas, rules and overrides call the group.
     pub name: String,
-    /// What the robot can do to one.
+    /// What a robot can do to one.
     pub kind: ObjectKind,
     /// Half its width.
     pub radius: Length,
@@ -98,14 +91,16 @@ pub struct Object {
     pub count: Count,
     /// Where they start.
     pub place: Place,
+    /// How bright they look, from 0 to 1.
+    pub shade: Ratio,
     /// The mass of one. Only `rigid` uses it.
     pub mass: Mass,
     /// Its coefficient of friction on the floor. Only `rigid` uses it.
     pub friction: Ratio,
 }
 
-/// What the robot can do to an object.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+/// What a robot can do to an object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ObjectKind {
     /// Nothing.
@@ -118,16 +113,16 @@ pub enum ObjectKind {
 }
 
 /// Where something starts: by default, anywhere that it fits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Place {
     /// Restricts the x of its centre.
     pub x: Option<Length>,
     /// Restricts the y of its centre.
     pub y: Option<Length>,
-    /// The least gap between it and any wall.
+    /// The least gap between it and any wall. It cannot be a range.
     pub clearance: Length,
-    /// The least gap between it and any object or robot.
+    /// The least gap between it and any object or robot. It cannot be a range.
     pub spacing: Length,
 }
 
@@ -139,10 +134,12 @@ impl World {
                 width: width.into(),
                 height: Some(height.into()),
                 shape: Shape::Rectangle,
+                shade: white(),
             },
             walls: Vec::new(),
             objects: Vec::new(),
             maze: None,
+            clutter: None,
             zones: Vec::new(),
             route: Vec::new(),
             tile: None,
@@ -154,16 +151,22 @@ impl World {
         let mut coordinates = self.walls.iter().flat_map(|wall| wall.points.as_flattened());
         self.arena.is_exact()
             && self.maze.as_ref().is_none_or(Maze::is_exact)
+            && self.clutter.as_ref().is_none_or(Clutter::is_exact)
+            && self.walls.iter().all(|wall| wall.shade.is_exact())
             && coordinates.all(|one| one.is_exact())
     }
 
-    pub(crate) fn zone_index(&self, name: &str) -> Option<usize> {
+    /// Where the zone called `name` is among the zones.
+    pub fn zone_index(&self, name: &str) -> Option<usize> {
         self.zones.iter().position(|zone| zone.name == name)
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
         self.arena.check().map_err(|bad| bad.under("arena"))?;
         self.check_walls()?;
+        if let Some(clutter) = &self.clutter {
+            clutter.check().map_err(|bad| bad.under("clutter"))?;
+        }
         self.check_objects()?;
         self.check_zones()?;
         self.tile.map_or(Ok(()), |tile| tile.check_exact("tile", SIZES))
@@ -194,37 +197,9 @@ impl World {
     }
 
     fn check_zones(&self) -> Result<(), BadSetting> {
-        require(
-            self.zones.len() <= MOST_ZONES,
-            "zone",
-            format!("a world may have at most {MOST_ZONES} zones"),
-        )?;
+        require_at_most("zone", self.zones.len(), MOST_ZONES)?;
         for (index, zone) in self.zones.iter().enumerate() {
-            let check = || {
-                let name = &zone.name;
-                let is_word = name.starts_with(char::is_alphabetic)
-                    && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-                require(
-                    is_word,
-                    "name",
-                    "formulas use it, so it must be a letter and then letters, digits or `_`",
-                )?;
-                require(
-                    self.zone_index(name) == Some(index),
-                    "name",
-                    format!("two zones are named `{name}`"),
-                )?;
-                zone.radius.check("radius", SIZES)?;
-                require(
-                    !TAKEN_NAMES.contains(&name.as_str()),
-                    "name",
-                    "the robot's own signals use this name",
-                )?;
-                zone.shade.map_or(Ok(()), |shade| shade.check_exact("shade", 0.0..=1.0))?;
-                zone.odour.map_or(Ok(()), |odour| odour.check_exact("odour", 0.0..=1000.0))?;
-                zone.place.check()
-            };
-            check().map_err(|bad| bad.under(format!("zone.{index}")))?;
+            zone.check().map_err(|bad| bad.under(format!("zone.{index}")))?;
         }
         if let Some(unknown) = self.route.iter().find(|name| self.zone_index(name).is_none()) {
             return Err(BadSetting::unknown(
@@ -250,22 +225,18 @@ impl World {
             total += object.count.high.max(1);
             let cause = format!("a world may have at most {MOST_OBJECTS} objects");
             require(total <= MOST_OBJECTS, format!("{key}.count"), cause)?;
-            let name = &object.name;
-            let is_new = name.is_empty() || self.objects[..index].iter().all(|o| o.name != *name);
-            require(is_new, format!("{key}.name"), format!("two objects are named `{name}`"))?;
         }
         Ok(())
     }
 }
 
-impl Zone {
-    /// A zone that is neither painted nor smells, with a `radius` in metres.
-    pub fn new(name: &str, radius: f32, place: Place) -> Self {
-        Self { name: name.to_owned(), radius: radius.into(), place, shade: None, odour: None }
-    }
-}
-
 impl Wall {
+    /// A white chain through these `[x, y]`, in metres.
+    pub fn new(points: impl IntoIterator<Item = [f32; 2]>, kind: WallKind) -> Self {
+        let points = points.into_iter().map(|point| point.map(Length::exactly)).collect();
+        Self { points, kind, shade: white() }
+    }
+
     fn check(&self, arena: &Arena) -> Result<(), BadSetting> {
         require(self.points.len() >= 2, "points", "a wall needs at least two points")?;
         require(
@@ -276,9 +247,11 @@ impl Wall {
         for (index, point) in self.points.iter().enumerate() {
             let key = format!("points.{index}");
             point.iter().try_for_each(|coordinate| coordinate.check(&key, COORDINATES))?;
-            let repeats = index > 0 && self.points[index - 1] == *point;
+            let is_exact = point.iter().all(|coordinate| coordinate.is_exact());
+            let repeats = is_exact && index > 0 && self.points[index - 1] == *point;
             require(!repeats, key, "repeats the point before it")?;
         }
+        self.shade.check("shade", SHADES)?;
         arena.check_reaches(&self.points)
     }
 }
@@ -292,6 +265,7 @@ impl Default for Object {
             radius: 0.0115.into(),
             count: 1.into(),
             place: Place::default(),
+            shade: 0.5.into(),
             mass: 0.01.into(),
             friction: 0.4.into(),
         }
@@ -302,9 +276,10 @@ impl Object {
     fn check(&self) -> Result<(), BadSetting> {
         self.radius.check("radius", SIZES)?;
         self.count.check("count", 0..=MOST_OBJECTS)?;
+        self.shade.check("shade", SHADES)?;
         self.mass.check("mass", MASSES)?;
         self.friction.check("friction", 0.0..=10.0)?;
-        self.place.check()
+        self.place.check().map_err(|bad| bad.under("place"))
     }
 }
 
@@ -319,10 +294,11 @@ impl Place {
         self.x.is_some_and(Length::is_exact) && self.y.is_some_and(Length::is_exact)
     }
 
-    pub(crate) fn check(&self) -> Result<(), BadSetting> {
-        self.x.map_or(Ok(()), |x| x.check("place.x", COORDINATES))?;
-        self.y.map_or(Ok(()), |y| y.check("place.y", COORDINATES))?;
-        self.clearance.check_exact("place.clearance", GAPS)?;
-        self.spacing.check_exact("place.spacing", GAPS)
+    /// Refuses a place that is past the limits.
+    pub fn check(&self) -> Result<(), BadSetting> {
+        self.x.map_or(Ok(()), |x| x.check("x", COORDINATES))?;
+        self.y.map_or(Ok(()), |y| y.check("y", COORDINATES))?;
+        self.clearance.check_exact("clearance", GAPS)?;
+        self.spacing.check_exact("spacing", GAPS)
     }
 }

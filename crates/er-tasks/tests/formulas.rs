@@ -13,7 +13,7 @@ fn over(text: &str, xs: impl IntoIterator<Item = f32>) -> Result<f32, BadSetting
     let mut find = |name: &str| {
         if name == "x" { Ok(0) } else { Err(BadSetting::unknown("", "signal", name, ["x"])) }
     };
-    program.define("twice", &"2 * x".parse()?, &mut find)?;
+    program.define([(&"twice".to_owned(), &"2 * x".parse()?)].into_iter(), &mut find)?;
     let value = program.add(&text.parse()?, Timing::AtEnd, &mut find)?;
     let mut signals = [Lanes::splat(99.0)];
     program.evaluate(Timing::EveryStep, &signals);
@@ -23,7 +23,7 @@ fn over(text: &str, xs: impl IntoIterator<Item = f32>) -> Result<f32, BadSetting
         program.evaluate(Timing::EveryStep, &signals);
     }
     program.evaluate(Timing::AtEnd, &signals);
-    Ok(program.get(value, &signals)[5])
+    Ok(program.get(value)[5])
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use er_lanes::{Vec2, signed_area};
 use er_physics::amount::Length;
-use er_physics::{Arena, Place, Robot, Shape, Wall, WallKind, World};
+use er_physics::{Arena, Place, Setup, Shape, Wall, WallKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -60,21 +60,20 @@ impl Map {
         self.size.map(|units| units * self.scale)
     }
 
-    /// Gives `world` this map's arena and walls. Its start and goal go to the robot and to a zone
-    /// called `goal`, unless those have a place of their own.
-    pub(crate) fn furnish(&self, scale: f32, world: &mut World, robot: &mut Robot) {
+    /// Gives `setup` this map's arena and walls. Its start goes to the first robot, if that is a
+    /// team of one, and its goal to a zone called `goal`, unless those have a place of their own.
+    pub(crate) fn furnish(&self, scale: f32, setup: &mut Setup) {
+        let world = &mut setup.world;
         let metres = |point: Point| point.map(|units| Length::exactly(units * scale));
         let [width, height] = metres(self.size);
         let shape = if self.is_solid { Shape::Rectangle } else { Shape::Unbounded };
-        world.arena = Arena { width, height: Some(height), shape };
+        world.arena = Arena { width, height: Some(height), shape, ..world.arena };
         let wall = |chain: &Vec<Point>| {
             let corners: Vec<_> = chain.iter().map(|&[x, y]| Vec2::new(x, y)).collect();
             let outline =
                 if signed_area(&corners) < 0.0 { WallKind::Hole } else { WallKind::Solid };
-            Wall {
-                points: chain.iter().copied().map(metres).collect(),
-                kind: if self.is_solid { outline } else { WallKind::Thin },
-            }
+            let points = chain.iter().map(|point| point.map(|units| units * scale));
+            Wall::new(points, if self.is_solid { outline } else { WallKind::Thin })
         };
         world.walls.extend(self.chains.iter().map(wall));
 
@@ -83,7 +82,9 @@ impl Map {
                 [place.x, place.y] = metres(point).map(Some);
             }
         };
-        pin(&mut robot.place, self.start);
+        if let Some(robot) = setup.robots.first_mut().filter(|robot| robot.count == 1) {
+            pin(&mut robot.place, self.start);
+        }
         for zone in world.zones.iter_mut().filter(|zone| zone.name == "goal") {
             pin(&mut zone.place, self.goal);
         }

@@ -51,6 +51,14 @@ impl Document {
         })
     }
 
+    /// Whether it has a value at this dotted `key`.
+    pub fn has(&self, key: &str) -> bool {
+        let found = split(key).iter().try_fold(&self.tables, |value, step| {
+            step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index))
+        });
+        found.is_some()
+    }
+
     /// Makes a change that the caller asked for.
     pub fn set(&mut self, change: &Override) -> Result<(), Error> {
         change

@@ -1,57 +1,47 @@
 //! A scenario as it stands for one stage or test: checked, and ready to build trials from.
 
-use er_lanes::setting::{BadSetting, require};
-use er_lanes::{Seed, Task};
+use std::collections::BTreeMap;
+
+use er_lanes::setting::BadSetting;
+use er_lanes::{Controller, Seed, Task};
 use er_neuro::Architecture;
-use er_physics::{EngineKind, Setup};
+use er_physics::{EngineKind, Robot, Setup};
 use er_tasks::ArenaTask;
 
 use super::document::Document;
+use super::robot::RobotSection;
 use super::sections::Sections;
 use crate::seeds::{Purpose, seeds};
-use crate::{Error, Interface, Map};
+use crate::{Design, Error, Interface, Map, Recording, teams};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
 const REHEARSALS: u64 = 16;
 
-/// A world, a robot, a controller's shape and a way to judge trials.
+/// A world, its robots, the shapes of their controllers and a way to judge trials.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     pub(super) document: Document,
     pub(crate) sections: Sections,
     map: Option<Map>,
+    recordings: BTreeMap<String, Recording>,
     setup: Setup,
-    architecture: Architecture,
+    designs: Vec<Design>,
 }
 
 impl Experiment {
     pub(super) fn new(document: Document) -> Result<Self, Error> {
         let sections = Sections::read(&document)?;
-        let map = sections
-            .map
-            .as_ref()
-            .map(|map| map.load(&sections.saved_maps, &document))
-            .transpose()?;
-        let describe = || {
-            require(sections.robot.len() == 1, "robot", "a scenario has exactly one robot")?;
-            let robot = &sections.robot[0];
-            let mut setup = Setup::new(sections.world.clone(), robot.robot(), EngineKind::Fast);
-            if let Some((section, map)) = sections.map.as_ref().zip(map.as_ref()) {
-                map.furnish(
-                    section.scale.map_or(map.scale, |scale| scale.high),
-                    &mut setup.world,
-                    &mut setup.robot,
-                );
-                setup.robot.heading =
-                    robot.heading.or(map.heading.map(Into::into)).unwrap_or(setup.robot.heading);
-            }
-            setup.sensors = robot.sensors(&setup).map_err(|bad| bad.under("robot.0"))?;
-            let architecture = robot.architecture(&setup).map_err(|bad| bad.under("robot.0"))?;
-            sections.check(architecture.weight_count())?;
-            Ok((setup, architecture))
+        let map = sections.map.as_ref().map(|map| map.load(&sections.saved_maps, &document));
+        let robots = sections.robot.iter().map(RobotSection::robot).collect();
+        let mut experiment = Self {
+            map: map.transpose()?,
+            recordings: BTreeMap::new(),
+            setup: Setup::with_teams(sections.world.clone(), robots, EngineKind::Fast),
+            designs: Vec::new(),
+            sections,
+            document,
         };
-        let (setup, architecture) = describe().map_err(|fault| document.blame(fault))?;
-        let experiment = Self { document, sections, map, setup, architecture };
+        experiment.furnish().map_err(|fault| experiment.blame(fault))?;
 
         let trials = (0..REHEARSALS).map(Seed);
         experiment.rehearse(trials.clone())?;
@@ -60,6 +50,50 @@ impl Experiment {
             Self { setup: tightest, ..experiment.clone() }.rehearse(trials)?;
         }
         Ok(experiment)
+    }
+
+    /// Works the map and the recordings into the setup, and designs the controllers.
+    fn furnish(&mut self) -> Result<(), BadSetting> {
+        let Self { document, sections, setup, .. } = self;
+        if let Some((section, map)) = sections.map.as_ref().zip(self.map.as_ref()) {
+            map.furnish(section.scale.map_or(map.scale, |scale| scale.high), setup);
+            if let Some((robot, section)) = setup.robots.first_mut().zip(sections.robot.first()) {
+                robot.heading =
+                    section.heading.or(map.heading.map(Into::into)).unwrap_or(robot.heading);
+            }
+        }
+        for (team, section) in sections.robot.iter().enumerate() {
+            for (kind, file) in section.recordings() {
+                let read = || Recording::read(&document.source.folder().join(file));
+                let recording = sections.saved_recordings.get(file).cloned().map_or_else(read, Ok);
+                let key = format!("robot.{team}.recording.{}", kind.name());
+                let recording = recording.map_err(|error| BadSetting::new(key, error))?;
+                let ring = setup.robots[team].ring(kind);
+                if !document.has(&format!("robot.{team}.{}.range", kind.name())) {
+                    ring.range = recording.response.range().into();
+                }
+                ring.response = Some(recording.response.clone());
+                self.recordings.insert(file.clone(), recording);
+            }
+        }
+        setup.step = sections.trial.step;
+        setup.check().map_err(|bad| if bad.key == "step" { bad.under("trial") } else { bad })?;
+
+        for (team, section) in sections.robot.iter().enumerate() {
+            let key = format!("robot.{team}");
+            setup.robots[team].inputs =
+                section.inputs(setup, team).map_err(|bad| bad.under(&key))?;
+            let robot = &setup.robots[team];
+            let interface = Interface {
+                inputs: robot.inputs.iter().map(|&sensor| setup.channel(team, sensor)).collect(),
+                outputs: robot.motors(),
+                step_seconds: setup.step.high,
+            };
+            let architecture = section.controller.architecture(&interface);
+            let architecture = architecture.map_err(|bad| bad.under("controller").under(&key))?;
+            self.designs.push(Design { robot: robot.name.clone(), interface, architecture });
+        }
+        self.sections.check(self.genes())
     }
 
     /// Lays `trials` out without running them, and fails if one cannot be.
@@ -78,14 +112,27 @@ impl Experiment {
 
     /// Sixteen lanes of the task, on `engine`.
     pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
-        let setup = Setup { engine, ..self.setup.clone() };
+        let mut setup = self.setup.clone();
+        setup.engine = engine;
         ArenaTask::new(setup, &self.sections.trial, &self.sections.rule)
             .map_err(|fault| self.blame(fault))
     }
 
-    /// The world and the robot, with the controller's inputs as its sensors.
+    /// Sixteen lanes of the controller of all its robots.
+    pub fn controller(&self) -> Result<Box<dyn Controller<Genome = [f32]>>, Error> {
+        let shapes: Vec<Architecture> =
+            self.designs.iter().map(|own| own.architecture.clone()).collect();
+        teams::controller(&self.setup.robots, &shapes).map_err(|fault| self.blame(fault))
+    }
+
+    /// The world and the robots.
     pub fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    /// How many robots there are, in all teams.
+    pub fn robots(&self) -> usize {
+        self.setup.robots.iter().map(|robot| robot.count).sum()
     }
 
     /// Its map, and what the scenario calls that file.
@@ -93,41 +140,36 @@ impl Experiment {
         self.sections.map.as_ref().map(|section| section.file.as_str()).zip(self.map.as_ref())
     }
 
-    /// The shape of the controller.
-    pub fn architecture(&self) -> &Architecture {
-        &self.architecture
+    /// Its recordings, by what the scenario calls their files.
+    pub fn recordings(&self) -> &BTreeMap<String, Recording> {
+        &self.recordings
     }
 
-    /// What the controller's inputs and outputs mean.
-    pub fn interface(&self) -> Interface {
-        Interface {
-            inputs: self.setup.sensors.iter().map(|&sensor| self.setup.channel(sensor)).collect(),
-            outputs: self.setup.robot.motors(),
-            step_seconds: self.sections.trial.step.high,
-        }
+    /// The controller of each team.
+    pub fn designs(&self) -> &[Design] {
+        &self.designs
+    }
+
+    /// How many weights those have together.
+    pub fn genes(&self) -> usize {
+        self.designs.iter().map(|design| design.architecture.weight_count()).sum()
     }
 
     /// The error for a fault, pointing into the scenario.
     pub(crate) fn blame(&self, mut fault: BadSetting) -> Error {
-        // A simulation has one robot, where a scenario has a list.
-        if let Some(inner) =
-            fault.key.strip_prefix("robot.").filter(|inner| !inner.starts_with('0'))
-        {
-            fault.key = format!("robot.0.{inner}");
-        }
         if self.map.is_some() && fault.key.starts_with("world.arena") {
             fault = BadSetting::new(
                 "map.scale",
                 format!("at this scale, the map's size {}", fault.cause),
             );
         }
-        let starts_by_map = self.map.as_ref().is_some_and(|map| map.start.is_some())
-            && self.sections.robot[0].robot().place != self.setup.robot.place;
+        let is_moved =
+            |(section, robot): (&RobotSection, &Robot)| section.robot().place != robot.place;
+        let starts_by_map =
+            self.sections.robot.first().zip(self.setup.robots.first()).is_some_and(is_moved);
         if starts_by_map && fault.key == "robot.0.place" {
-            fault = BadSetting::new(
-                "map.scale",
-                "at this scale, the robot and its clearance do not fit at the map's start",
-            );
+            let cause = "at this scale, the robot and its clearance do not fit at the map's start";
+            fault = BadSetting::new("map.scale", cause);
         }
         self.document.blame(fault)
     }

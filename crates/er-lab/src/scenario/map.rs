@@ -4,37 +4,23 @@ use std::collections::BTreeMap;
 
 use er_lanes::setting::BadSetting;
 use er_physics::amount::Length;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Override;
 use super::document::Document;
 use crate::{Error, Map};
 
-#[derive(Clone, Debug, Deserialize)]
+/// A map, which takes the place of `world.arena` and adds its walls to the world's.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MapSection {
+    /// Its path, from the folder of the scenario file. That holds for a `--set` too.
     pub file: String,
+    /// The length of one pixel, cell or unit. The default depends on the format. It cannot be a range.
     pub scale: Option<Length>,
 }
 
 impl MapSection {
-    /// `document` with a stand-in for the arena, if its map is going to give one.
-    pub(super) fn leave_room_for_arena(document: &Document) -> Result<Document, Error> {
-        let mut document = document.clone();
-        let has_arena =
-            document.tables.get("world").is_some_and(|world| world.get("arena").is_some());
-        if document.tables.get("map").is_some() {
-            if has_arena {
-                return Err(document.blame(BadSetting::new(
-                    "world.arena",
-                    "the map gives the arena, so leave this out",
-                )));
-            }
-            document.set(&Override::new("world.arena.width", 1))?;
-        }
-        Ok(document)
-    }
-
     /// The map: from those `saved` in a run folder's scenario, or else from its file.
     pub(super) fn load(
         &self,

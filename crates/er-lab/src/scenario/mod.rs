@@ -1,5 +1,7 @@
 //! Scenarios: from the text of a file to a checked plan.
 
+mod controller;
+mod defaults;
 mod document;
 mod experiment;
 mod map;
@@ -30,6 +32,12 @@ const VERSION: i64 = 1;
 const OF_A_TEST: &[&str] = &["map", "world", "robot", "trial", "rule"];
 /// The sections that a stage can change.
 const OF_A_STAGE: &[&str] = &["map", "world", "robot", "trial", "rule", "search", "validation"];
+
+/// The JSON Schema of a scenario file, for editors.
+pub fn schema() -> serde_json::Value {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    generator.into_root_schema_for::<sections::Sections>().to_value()
+}
 
 /// A scenario with its caller's overrides made.
 #[derive(Clone, Debug)]

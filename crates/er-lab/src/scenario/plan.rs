@@ -1,15 +1,16 @@
 //! A whole run, checked before any work is done: its stages and its test.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use er_lanes::Lanes;
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
 use er_tasks::formula::{Program, Timing, Value, is_true};
+use toml::Table;
 
 use super::sections::StageSection;
 use super::{Experiment, OF_A_STAGE, Scenario};
-use crate::Error;
+use crate::{Design, Error};
 
 /// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
 const SIGNALS: [&str; 4] = ["generation", "best", "mean", "validation"];
@@ -54,10 +55,8 @@ impl Plan {
             .enumerate()
             .map(|(index, stage)| (format!("stage.{index}"), &stage.experiment));
         for (key, experiment) in changed.chain([("test".to_owned(), &test)]) {
-            let same_shape = experiment.architecture() == scenario.base.architecture();
-            let difference = scenario.base.interface().difference(&experiment.interface());
             if let Some(difference) =
-                difference.or_else(|| (!same_shape).then(|| "its shape differs".to_owned()))
+                Design::difference(scenario.base.designs(), experiment.designs())
             {
                 let cause =
                     format!("one controller must fit every stage and the test, but {difference}");
@@ -74,15 +73,26 @@ impl Plan {
             .iter()
             .map(|stage| &stage.experiment)
             .chain([&self.scenario.base, &self.test]);
-        let maps: BTreeMap<_, _> = experiments.filter_map(Experiment::map).collect();
+        let maps: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::map).collect();
+        let recordings: BTreeMap<_, _> = experiments.flat_map(Experiment::recordings).collect();
         let mut tables = self.scenario.resolved();
-        if !maps.is_empty() {
-            tables.insert(
-                "saved_maps".to_owned(),
-                toml::Value::try_from(maps).expect("a map is plain data"),
-            );
+        for (key, files) in [
+            ("saved_maps", Table::try_from(maps)),
+            ("saved_recordings", Table::try_from(recordings)),
+        ] {
+            let files = files.expect("maps and recordings are plain data");
+            if !files.is_empty() {
+                tables.insert(key.to_owned(), files.into());
+            }
         }
         tables.to_string()
+    }
+
+    /// The names of the terms of every stage, in order.
+    pub fn terms(&self) -> Vec<&String> {
+        let terms =
+            self.stages.iter().flat_map(|stage| stage.experiment.sections.trial.terms.keys());
+        terms.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The engine that judges the finalists and the champion.
@@ -134,6 +144,7 @@ impl Stage {
         (search.genomes() * search.trials) as f64
             * f64::from(trial.steps.high)
             * search.generations as f64
+            * self.experiment.robots() as f64
     }
 
     /// Takes in a generation's [`SIGNALS`], and says whether they end this stage.
@@ -141,6 +152,6 @@ impl Stage {
         let Some((program, goal)) = &mut self.until else { return false };
         let signals = signals.map(|signal| Lanes::splat(signal as f32));
         program.evaluate(Timing::EveryStep, &signals);
-        is_true(program.get(*goal, &signals)[0])
+        is_true(program.get(*goal)[0])
     }
 }

@@ -1,126 +1,133 @@
 //! A scenario's `[[robot]]`, which joins a body from `er-physics` to a network from `er-neuro`.
 
+use std::collections::BTreeMap;
+
 use er_lanes::setting::{BadSetting, require};
-use er_neuro::{Architecture, Feedback, Wiring};
 use er_physics::amount::Angle;
-use er_physics::{Body, Fault, Infrared, Model, Place, Robot, Sensor, Setup};
+use er_physics::{Battery, Body, Fault, Model, Place, Ring, RingKind, Robot, Sensor, Setup};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Deserialize)]
+use super::controller::ControllerSection;
+
+/// A team of like robots, often of one. Its members share one controller's weights.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RobotSection {
+    /// What formulas, rules and overrides call the team.
+    #[serde(default = "robot")]
+    name: String,
+    /// Gives the defaults of `body` and of the rings of sensors.
     model: Model,
-    #[serde(default)]
-    gripper: bool,
-    body: Option<Body>,
-    ir: Option<Infrared>,
+    /// How many there are.
+    #[serde(default = "one")]
+    count: usize,
+    /// The sensors that the controller sees, in order.
+    inputs: Vec<String>,
+    /// The network.
+    pub controller: ControllerSection,
+    /// Where each starts.
     #[serde(default)]
     place: Place,
+    /// Which way each starts, anticlockwise from east. Without this, any way.
     pub heading: Option<Angle>,
+    /// Its size and wheels.
+    #[schemars(with = "Option<Body>")]
+    body: Body,
+    /// Adds the outputs `gripper.pick` and `gripper.release` after the two wheels.
+    #[serde(default)]
+    gripper: bool,
+    /// Without one, power never runs out.
+    battery: Option<Battery>,
+    /// Infrared proximity sensors.
+    ir: Option<Ring>,
+    /// Sonars.
+    sonar: Option<Ring>,
+    /// Range finders.
+    range_finder: Option<Ring>,
+    /// Whiskers. With a short range and a wide spread, they are a ring of bumpers.
+    whisker: Option<Ring>,
+    /// Light sensors, which see lamps.
+    light: Option<Ring>,
+    /// Photoreceptors, which see the shades of walls, objects and robots.
+    photoreceptor: Option<Ring>,
+    /// The pixels of a linear camera, which see the same.
+    camera: Option<Ring>,
+    /// Files of real readings that give a ring its response.
+    #[serde(default)]
+    recording: Recordings,
+    /// Inputs that break.
     #[serde(default)]
     fault: Vec<Fault>,
-    inputs: Vec<String>,
-    controller: Controller,
 }
 
-/// A kind ignores the keys of the others, so that one override can change it.
-#[derive(Clone, Debug, Deserialize)]
+/// Paths, from the folder of the scenario file.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Controller {
-    kind: Kind,
-    #[serde(default)]
-    hidden: Vec<usize>,
-    gains: Option<Vec<f32>>,
-    feedback: Option<FedBack>,
-    memory: Option<usize>,
-    gates: Option<Vec<String>>,
-    modules: Option<usize>,
+struct Recordings {
+    /// For the infrared sensors.
+    ir: Option<String>,
+    /// For the sonars.
+    sonar: Option<String>,
+    /// For the range finders.
+    range_finder: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Kind {
-    FeedForward,
-    Recurrent,
-    Gated,
-    EmergentModular,
+fn robot() -> String {
+    Model::default().robot().name
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum FedBack {
-    Memory,
-    Outputs,
-    Hidden,
+fn one() -> usize {
+    1
 }
 
 impl RobotSection {
+    /// The robot, with no inputs and no recorded responses yet.
     pub fn robot(&self) -> Robot {
-        let preset = self.model.robot();
+        let Self { ir, sonar, range_finder, whisker, light, photoreceptor, camera, .. } = self;
+        let rings = RingKind::ALL.into_iter().zip([
+            ir,
+            sonar,
+            range_finder,
+            whisker,
+            light,
+            photoreceptor,
+            camera,
+        ]);
         Robot {
-            body: self.body.unwrap_or(preset.body),
-            ir: self.ir.unwrap_or(preset.ir),
+            name: self.name.clone(),
+            count: self.count,
+            body: self.body,
+            rings: rings.filter_map(|(kind, ring)| Some((kind, ring.clone()?))).collect(),
             gripper: self.gripper,
+            battery: self.battery.clone(),
+            inputs: Vec::new(),
             faults: self.fault.clone(),
             place: self.place,
-            heading: self.heading.unwrap_or(preset.heading),
+            heading: self.heading.unwrap_or(self.model.robot().heading),
         }
     }
 
-    /// The controller's inputs, in order.
-    pub fn sensors(&self, setup: &Setup) -> Result<Vec<Sensor>, BadSetting> {
+    /// The file for each ring that has one.
+    pub fn recordings(&self) -> impl Iterator<Item = (RingKind, &String)> {
+        let Recordings { ir, sonar, range_finder } = &self.recording;
+        let files = RingKind::ALL.into_iter().zip([ir, sonar, range_finder]);
+        files.filter_map(|(kind, file)| Some((kind, file.as_ref()?)))
+    }
+
+    /// The controller's inputs, in order, if this is `team` of `setup`.
+    pub fn inputs(&self, setup: &Setup, team: usize) -> Result<Vec<Sensor>, BadSetting> {
+        let groups: BTreeMap<_, _> = setup.sensor_groups(team).into_iter().collect();
         let mut sensors = Vec::new();
         for (index, name) in self.inputs.iter().enumerate() {
             let key = format!("inputs.{index}");
-            let group = setup.look_up("sensor", name, setup.sensor_groups());
-            for sensor in group.map_err(|bad| bad.under(&key))? {
-                let cause = format!("`{}` is already an input", setup.channel(sensor).name);
+            let unknown = || setup.unknown(team, "sensor", name, groups.keys()).under(&key);
+            for &sensor in groups.get(name).ok_or_else(unknown)? {
+                let cause = format!("`{}` is already an input", setup.channel(team, sensor).name);
                 require(!sensors.contains(&sensor), &key, cause)?;
                 sensors.push(sensor);
             }
         }
         Ok(sensors)
-    }
-
-    /// The controller for the sensors that `setup` reads.
-    pub fn architecture(&self, setup: &Setup) -> Result<Architecture, BadSetting> {
-        let sensors: &[_] =
-            &setup.sensors.iter().map(|&sensor| setup.channel(sensor).name).collect::<Vec<_>>();
-        let build = || {
-            let gains = self.controller.gains.clone().unwrap_or_else(|| vec![1.0; sensors.len()]);
-            let cause = format!("needs one number for each of the {} inputs", sensors.len());
-            require(gains.len() == sensors.len(), "gains", cause)?;
-            let architecture = Architecture {
-                gains,
-                hidden: self.controller.hidden.clone(),
-                outputs: setup.robot.motors().len(),
-                wiring: self.controller.wiring(sensors)?,
-            };
-            architecture.check().map(|()| architecture)
-        };
-        build().map_err(|bad| bad.under("controller"))
-    }
-}
-
-impl Controller {
-    fn wiring(&self, names: &[String]) -> Result<Wiring, BadSetting> {
-        Ok(match self.kind {
-            Kind::FeedForward => Wiring::FeedForward,
-            Kind::Recurrent => Wiring::Recurrent(match self.feedback.unwrap_or(FedBack::Memory) {
-                FedBack::Memory => Feedback::Memory(self.memory.unwrap_or(2)),
-                FedBack::Outputs => Feedback::Outputs,
-                FedBack::Hidden => Feedback::Hidden,
-            }),
-            Kind::Gated => {
-                let find = |gate: &String| {
-                    let index = names.iter().position(|name| name == gate);
-                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, names))
-                };
-                Wiring::Gated {
-                    gates: self.gates.iter().flatten().map(find).collect::<Result<_, _>>()?,
-                }
-            }
-            Kind::EmergentModular => Wiring::EmergentModular { modules: self.modules.unwrap_or(2) },
-        })
     }
 }

@@ -7,14 +7,15 @@ use er_lanes::setting::{BadSetting, require, require_within};
 use er_physics::{EngineKind, World};
 use er_tasks::formula::Formula;
 use er_tasks::{Rule, Trial};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::Override;
 use super::document::Document;
 use super::map::MapSection;
 use super::robot::RobotSection;
-use crate::{Error, Map};
+use crate::{Error, Map, Recording};
 
 const MOST_TRIALS: usize = 1_000_000;
 /// Bounds the memory for one generation's outcomes.
@@ -22,116 +23,181 @@ const MOST_TRIALS_AT_ONCE: usize = 10_000_000;
 /// Bounds the memory for one generation's genomes.
 const MOST_GENES_AT_ONCE: usize = 250_000_000;
 
-#[derive(Clone, Debug, Deserialize)]
+/// An experiment for er.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Scenario", extend("required" = ["robot", "trial"]))]
 pub(crate) struct Sections {
-    #[serde(default, rename = "version")]
-    _version: u32,
+    /// The version of this format.
+    #[serde(default = "one", rename = "version")]
+    _version: u64,
+    /// Names the run folder. Without this, the file's name does.
     pub name: Option<String>,
+    /// What it is about, in a line.
     #[serde(default)]
     pub title: String,
-    #[serde(default = "first_seed")]
+    /// Names the result.
+    #[serde(default = "one")]
     pub seed: u64,
+    /// Overrides, as `KEY=VALUE`, that are made again after each stage's own. A run folder's
+    /// scenario keeps its `--set`s here.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     pub every_stage: Vec<Override>,
+    /// A floor plan in another file.
     pub map: Option<MapSection>,
+    /// In a run folder's scenario, what its maps held. Delete it to read the files again.
     #[serde(default)]
+    #[schemars(with = "Anything")]
     pub saved_maps: BTreeMap<String, Map>,
+    /// The same for its recordings.
+    #[serde(default)]
+    #[schemars(with = "Anything")]
+    pub saved_recordings: BTreeMap<String, Recording>,
+    /// Everything but the robots.
     pub world: World,
+    /// The teams of robots.
     pub robot: Vec<RobotSection>,
+    /// How a trial is run and judged.
     pub trial: Trial,
+    /// What happens to the world during a trial.
     #[serde(default)]
     pub rule: Vec<Rule>,
+    /// How controllers are evolved.
     #[serde(default)]
     pub search: Search,
+    /// How the leaders are compared along the way.
     #[serde(default)]
     pub validation: Validation,
+    /// The stages of the search, in order. Without any, there is one with no changes.
     #[serde(default)]
     pub stage: Vec<StageSection>,
+    /// How the champion is chosen.
     #[serde(default)]
     pub finals: Finals,
+    /// How it is scored.
     #[serde(default)]
     pub test: Test,
 }
 
-fn first_seed() -> u64 {
+/// For the schema: a table with any keys.
+type Anything = serde_json::Map<String, serde_json::Value>;
+
+fn one() -> u64 {
     1
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Evolution.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Search {
+    /// The optimiser.
     pub kind: SearchKind,
+    /// What runs its trials.
     pub engine: EngineKind,
+    /// The most in each stage.
     pub generations: u64,
+    /// How many separate searches race.
     pub populations: usize,
+    /// The genomes in each. For `"es"` it must be even.
     pub population: usize,
+    /// For each genome in each generation.
     pub trials: usize,
+    /// How a genome's training trials make its score. Validation, finals and tests always use the
+    /// mean.
     pub combine: Combine,
+    /// This many standard deviations of those trials are taken off that score. It may be negative.
     pub caution: f64,
+    /// How weights are encoded and mutated.
     pub genome: Genome,
+    /// For the genetic algorithm.
     pub ga: GaSettings,
+    /// For the evolution strategy.
     pub es: EsSettings,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Combine {
     Mean,
     Worst,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum SearchKind {
+    /// A generational genetic algorithm.
     Ga,
+    /// An evolution strategy with mirrored samples, ranks and Adam.
     Es,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// The genes of all teams' networks.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Genome {
+    /// What a gene is. The strategy always uses reals.
     pub kind: GenomeKind,
+    /// Genes start from -`range` to `range`, and the genetic algorithm keeps them there.
     pub range: f32,
+    /// The chance that a real is moved, or that a bit is redrawn.
     pub mutation: f64,
+    /// The standard deviation of a real's move.
     pub sigma: f32,
+    /// The bits in a gene, from 1 to 16.
     pub bits: u32,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum GenomeKind {
     Reals,
     Bits,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Trials that selection never sees, on the search's engine and under the stage's conditions.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Validation {
+    /// For each population's leader.
     pub trials: usize,
+    /// The generations between validations. A stage's last generation is always validated.
     pub every: u64,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// A part of the search, with changes of its own.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StageSection {
+    /// What progress and overrides call it.
     pub name: String,
+    /// Ends it before its `search.generations` are up.
     pub until: Option<Formula>,
+    /// Overrides of `map`, `world`, `robot`, `trial`, `rule`, `search` and `validation`.
+    #[schemars(with = "Anything")]
     pub set: Table,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Trials under the test's conditions and on its engine, but not the test's own.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Finals {
+    /// How many validated leaders of the last stage meet.
     pub finalists: usize,
+    /// For each of them.
     pub trials: usize,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// Trials that have no part in choosing the champion.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Test {
+    /// What runs the finals and the test.
     pub engine: EngineKind,
+    /// How many there are.
     pub trials: usize,
+    /// Overrides of `map`, `world`, `robot`, `trial` and `rule`, for the finals and the test.
+    #[schemars(with = "Anything")]
     pub set: Table,
 }
 
@@ -179,7 +245,7 @@ impl Default for Test {
 
 impl Sections {
     pub(super) fn read(document: &Document) -> Result<Self, Error> {
-        MapSection::leave_room_for_arena(document)?.read()
+        super::defaults::fill_in(document)?.read()
     }
 
     /// Checks the sections that are this crate's own, for a controller of this many `genes`.

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2};
 
-use super::NOWHERE;
-use super::nearby::Slot;
+use crate::engine::NOWHERE;
 use crate::geometry::Segment;
 use crate::walls::Walls;
 

@@ -5,16 +5,14 @@
 
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
+use super::contact::Obstacles;
 use crate::Disc;
 use crate::geometry::Segment;
 
 /// An obstacle in each lane.
 pub(super) trait Slot: Copy + Default {
-    type Plain;
     type Loaded<S: Simd>;
 
-    fn get(&self, lane: usize) -> Self::Plain;
-    fn set(&mut self, lane: usize, value: Self::Plain);
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S>;
     fn read<S: Simd>(simd: S, from: &Self) -> Self::Loaded<S>;
     fn write<S: Simd>(&mut self, value: Self::Loaded<S>);
@@ -23,21 +21,7 @@ pub(super) trait Slot: Copy + Default {
 }
 
 impl Slot for Segment<Lanes> {
-    type Plain = Segment;
     type Loaded<S: Simd> = Segment<Wide<S>>;
-
-    #[inline]
-    fn get(&self, lane: usize) -> Segment {
-        let inverse_length_squared = self.inverse_length_squared[lane];
-        Segment { start: self.start.get(lane), end: self.end.get(lane), inverse_length_squared }
-    }
-
-    #[inline]
-    fn set(&mut self, lane: usize, wall: Segment) {
-        self.start.set(lane, wall.start);
-        self.end.set(lane, wall.end);
-        self.inverse_length_squared[lane] = wall.inverse_length_squared;
-    }
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S> {
@@ -76,19 +60,7 @@ impl Slot for Segment<Lanes> {
 }
 
 impl Slot for Disc<Lanes> {
-    type Plain = Disc;
     type Loaded<S: Simd> = Disc<Wide<S>>;
-
-    #[inline]
-    fn get(&self, lane: usize) -> Disc {
-        Disc { centre: self.centre.get(lane), radius: self.radius[lane] }
-    }
-
-    #[inline]
-    fn set(&mut self, lane: usize, disc: Disc) {
-        self.centre.set(lane, disc.centre);
-        self.radius[lane] = disc.radius;
-    }
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S> {
@@ -117,37 +89,54 @@ impl Slot for Disc<Lanes> {
     }
 }
 
+/// An obstacle's index, and the lanes in which it is near.
+pub(super) type Candidate = (usize, LaneSet);
+
 #[derive(Default)]
-struct Slots<T> {
+pub(super) struct Slots<T> {
     /// Only the first `used` are current.
     slots: Vec<T>,
     used: usize,
-    /// Obstacles, each with the lanes that have yet to find it a slot.
-    waiting: Vec<(usize, LaneSet)>,
 }
 
 impl<T: Slot> Slots<T> {
+    #[inline]
+    pub fn get(&self) -> &[T] {
+        &self.slots[..self.used]
+    }
+
+    /// Fills the slots with those of `all` that overlap `around`.
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, live: LaneSet, around: Disc<Wide<S>>, all: &[T]) {
-        let simd = around.radius.token();
-        if self.waiting.len() < all.len() {
-            self.waiting.resize(all.len(), Default::default());
+    pub fn gather<S: Simd>(
+        &mut self,
+        live: LaneSet,
+        around: Disc<Wide<S>>,
+        all: &[T],
+        scratch: &mut Vec<Candidate>,
+    ) {
+        if scratch.len() < all.len() {
+            scratch.resize(all.len(), Default::default());
         }
         let mut count = 0;
         for (index, obstacle) in all.iter().enumerate() {
             let lanes = obstacle.overlaps(around).lanes() & live;
-            self.waiting[count] = (index, lanes);
+            scratch[count] = (index, lanes);
             count += usize::from(!lanes.is_empty());
         }
+        self.pack(around.radius.token(), all, &mut scratch[..count]);
+    }
 
+    /// Fills the slots with the `waiting` members of `all`, and leaves that list in disorder.
+    #[inline(always)]
+    pub fn pack<S: Simd>(&mut self, simd: S, all: &[T], mut waiting: &mut [Candidate]) {
         self.used = 0;
-        while count > 0 {
-            let mut slot = T::read(simd, &all[self.waiting[0].0]);
+        while let Some(&(first, _)) = waiting.first() {
+            let mut slot = T::read(simd, &all[first]);
             let (mut filled, mut left) = (LaneSet::NONE, 0);
-            for at in 0..count {
-                let (index, lanes) = self.waiting[at];
+            for at in 0..waiting.len() {
+                let (index, lanes) = waiting[at];
                 slot = T::select((lanes - filled).mask(simd), T::read(simd, &all[index]), slot);
-                self.waiting[left] = (index, lanes & filled);
+                waiting[left] = (index, lanes & filled);
                 left += usize::from(!(lanes & filled).is_empty());
                 filled |= lanes;
             }
@@ -155,53 +144,22 @@ impl<T: Slot> Slots<T> {
                 self.slots.push(T::default());
             }
             self.slots[self.used].write(slot);
-            (self.used, count) = (self.used + 1, left);
+            self.used += 1;
+            waiting = &mut waiting[..left];
         }
     }
 }
 
+/// What is within one robot's reach.
 #[derive(Default)]
 pub(super) struct Nearby {
-    walls: Slots<Segment<Lanes>>,
-    discs: Slots<Disc<Lanes>>,
-    /// The lanes for which the slots are up to date.
-    fresh: LaneSet,
+    pub walls: Slots<Segment<Lanes>>,
+    pub objects: Slots<Disc<Lanes>>,
 }
 
 impl Nearby {
-    /// Whether the slots are up to date in the `live` lanes.
     #[inline]
-    pub fn is_fresh(&self, live: LaneSet) -> bool {
-        (live - self.fresh).is_empty()
-    }
-
-    /// Notes that something has moved.
-    #[inline]
-    pub fn forget(&mut self) {
-        self.fresh = LaneSet::NONE;
-    }
-
-    /// Brings the slots up to date with what overlaps `around`.
-    #[inline(always)]
-    pub fn refresh<S: Simd>(
-        &mut self,
-        live: LaneSet,
-        around: Disc<Wide<S>>,
-        walls: &[Segment<Lanes>],
-        discs: &[Disc<Lanes>],
-    ) {
-        self.walls.gather(live, around, walls);
-        self.discs.gather(live, around, discs);
-        self.fresh = live;
-    }
-
-    #[inline]
-    pub fn walls(&self) -> &[Segment<Lanes>] {
-        &self.walls.slots[..self.walls.used]
-    }
-
-    #[inline]
-    pub fn discs(&self) -> &[Disc<Lanes>] {
-        &self.discs.slots[..self.discs.used]
+    pub fn obstacles(&self) -> Obstacles<'_, Lanes> {
+        Obstacles { walls: self.walls.get(), discs: self.objects.get() }
     }
 }

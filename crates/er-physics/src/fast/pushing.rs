@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use er_lanes::{Lanes, Vec2};
 
-use super::NOWHERE;
 use super::contact::Obstacles;
-use super::nearby::Slot;
 use crate::Disc;
+use crate::engine::{Bodies, NOWHERE};
 use crate::walls::Walls;
 
 /// The longest row of discs that can be pushed. A longer one stands like a wall.
 const LONGEST_ROW: usize = 4;
 
-/// A plain copy of one lane's obstacles.
+/// A plain copy of one lane's obstacles: its objects, and then its robots.
 #[derive(Default)]
 pub(super) struct Floor {
     walls: Arc<Walls>,
@@ -21,10 +20,19 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub fn load(&mut self, lane: usize, walls: &Arc<Walls>, discs: &[Disc<Lanes>]) {
+    /// Copies a lane, but for the robot that is `pushing`.
+    pub fn load(
+        &mut self,
+        lane: usize,
+        walls: &Arc<Walls>,
+        bodies: &Bodies,
+        pushing: Option<usize>,
+    ) {
         self.walls.clone_from(walls);
         self.discs.clear();
-        self.discs.extend(discs.iter().map(|disc| disc.get(lane)));
+        self.discs.extend(bodies.objects.iter().map(|disc| disc.get(lane)));
+        let others = bodies.hulls(lane).filter(|&(robot, _)| Some(robot) != pushing);
+        self.discs.extend(others.map(|(_, hull)| hull));
     }
 
     pub fn save(&self, lane: usize, discs: &mut [Disc<Lanes>]) {

@@ -3,21 +3,27 @@
 mod fingers;
 mod friction;
 mod rays;
+mod sight;
+mod unbuilt;
 mod world;
 
 use er_lanes::{LANES, LaneSet, Lanes, Vec2};
 use rapier2d::prelude::Vector;
 
+use self::sight::Sights;
 use self::world::{RigidWorld, Scale};
-use crate::engine::{Engine, Fan, RAYS, Stroke};
+use crate::engine::{Bodies, Engine, Fan, Gaze, NOWHERE, RAYS, Stroke, Touch};
 use crate::scene::Scene;
 use crate::{Disc, Pose, Setup};
 
 pub(crate) struct Rigid {
     /// Each is built afresh for its trial, since rapier's contact caches carry history.
     worlds: [Option<Box<RigidWorld>>; LANES],
-    poses: Pose<Lanes>,
+    /// A copy of where rapier has things.
+    bodies: Bodies,
     scale: Scale,
+    longest_fans: Vec<f32>,
+    sights: Sights,
 }
 
 impl Rigid {
@@ -25,67 +31,80 @@ impl Rigid {
         let scale = Scale {
             stroke_time: setup.step.high / setup.strokes(),
             longest_stroke: setup.longest_travel() / setup.strokes(),
-            longest_ray: setup.robot.ir.range.high,
         };
-        Self { worlds: Default::default(), poses: Pose::default(), scale }
+        Self {
+            worlds: Default::default(),
+            bodies: Bodies::new(setup),
+            scale,
+            longest_fans: setup.members().map(|(team, _)| setup.longest_fan(team)).collect(),
+            sights: Sights::default(),
+        }
     }
 
-    fn world(&mut self, lane: usize) -> &mut RigidWorld {
-        self.worlds[lane].as_mut().expect("a lane is reset before it is used")
+    /// Does something to a lane's world, and copies where that leaves things.
+    fn change<T>(&mut self, lane: usize, change: impl FnOnce(&mut RigidWorld) -> T) -> T {
+        let world = self.worlds[lane].as_mut().expect(IS_RESET);
+        let result = change(world);
+        for (robot, pose) in self.bodies.poses.iter_mut().enumerate() {
+            pose.set(lane, world.pose(robot));
+        }
+        for (object, disc) in self.bodies.objects.iter_mut().enumerate() {
+            disc.centre.set(lane, world.centre(object).unwrap_or(NOWHERE));
+        }
+        result
     }
 
-    fn note_pose(&mut self, lane: usize) {
-        let pose = self.world(lane).pose();
-        self.poses.set(lane, pose);
+    fn world(&self, lane: usize) -> &RigidWorld {
+        self.worlds[lane].as_ref().expect(IS_RESET)
     }
 }
 
+const IS_RESET: &str = "a lane is reset before it is used";
+
 impl Engine for Rigid {
     fn reset(&mut self, lane: usize, scene: &Scene) {
-        self.worlds[lane] = Some(Box::new(RigidWorld::new(scene, self.scale)));
-        self.note_pose(lane);
+        self.worlds[lane] = Some(Box::new(RigidWorld::new(scene, self.scale, &self.longest_fans)));
+        self.sights.reset(lane, &scene.walls);
+        self.bodies.reset(lane, scene);
+        self.change(lane, |_| ());
     }
 
-    fn poses(&self) -> &Pose<Lanes> {
-        &self.poses
+    fn bodies(&self) -> &Bodies {
+        &self.bodies
     }
 
-    fn teleport(&mut self, lane: usize, pose: Pose) {
-        self.world(lane).teleport(pose);
-        self.note_pose(lane);
+    fn teleport(&mut self, lane: usize, robot: usize, pose: Pose) {
+        self.change(lane, |world| world.teleport(robot, pose));
     }
 
-    fn drive(&mut self, live: LaneSet, stroke: &Stroke) -> LaneSet {
-        let mut touched = LaneSet::NONE;
+    fn drive(&mut self, live: LaneSet, strokes: &[Stroke], touches: &mut [Touch]) {
         for lane in live {
-            touched.set(lane, self.world(lane).drive(stroke.travel[lane], stroke.turn[lane]));
-            self.note_pose(lane);
-        }
-        touched
-    }
-
-    fn cast(&mut self, live: LaneSet, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
-        for lane in live {
-            self.world(lane).cast(lane, fans, distances);
+            self.change(lane, |world| world.drive(lane, strokes, touches));
         }
     }
 
-    fn object(&self, lane: usize, object: usize) -> Option<Disc> {
-        self.worlds[lane].as_ref()?.object(object)
+    fn cast(&mut self, live: LaneSet, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
+        for lane in live {
+            self.world(lane).cast(lane, robot, fans, distances);
+        }
+    }
+
+    fn look(&mut self, live: LaneSet, robot: usize, gaze: &mut Gaze) {
+        for lane in live {
+            self.world(lane).look(robot, self.sights.of(lane), gaze.range, &mut gaze.sheaves[lane]);
+        }
     }
 
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
-        self.world(lane).put(object, centre);
+        self.change(lane, |world| world.put(object, centre));
     }
 
-    fn fingers_strike(&mut self, lane: usize, _near: &[(usize, Disc)]) -> bool {
-        self.world(lane).fingers_strike()
+    fn fingers_strike(&mut self, lane: usize, robot: usize, _near: &[Disc]) -> bool {
+        self.world(lane).fingers_strike(robot)
     }
 
-    fn fingers_clamp(&mut self, lane: usize, object: usize) -> bool {
-        let clamped = self.world(lane).fingers_clamp(object);
-        self.note_pose(lane);
-        clamped
+    fn fingers_clamp(&mut self, lane: usize, robot: usize, object: usize) -> bool {
+        self.change(lane, |world| world.fingers_clamp(robot, object))
     }
 }
 

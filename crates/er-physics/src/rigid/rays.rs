@@ -1,4 +1,4 @@
-//! Rays in a rapier world, cast by parry at the robot's neighbours.
+//! Short rays in a rapier world, cast by parry at the robot's neighbours.
 
 use er_lanes::Lanes;
 use rapier2d::prelude::Ray;
@@ -8,13 +8,13 @@ use super::world::RigidWorld;
 use crate::engine::{Fan, LOOK_BEHIND, RAYS};
 
 impl RigidWorld {
-    pub fn cast(&self, lane: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
-        let pose = self.pose();
-        let behind = self.chassis.radius * LOOK_BEHIND;
+    pub fn cast(&self, lane: usize, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
+        let (pose, robot) = (self.pose(robot), &self.robots[robot]);
+        let behind = robot.chassis.radius * LOOK_BEHIND;
         for (fan, distances) in fans.iter().zip(&mut *distances) {
             distances.iter_mut().for_each(|distance| distance[lane] = fan.range[lane]);
         }
-        for near in &self.neighbours {
+        for near in &robot.neighbours {
             let collider = &self.physics.colliders[near.collider];
             let towards = near.towards.seen_along(pose.heading);
             for (fan, distances) in fans.iter().zip(&mut *distances) {

@@ -1,8 +1,5 @@
 //! One trial's rapier world.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
 use er_lanes::Vec2;
 use rapier2d::prelude::{
     Aabb, BroadPhaseBvh, BvhOptimizationStrategy, Collider, ColliderBuilder, ColliderHandle, Group,
@@ -11,24 +8,24 @@ use rapier2d::prelude::{
 };
 
 use super::friction::{self, Demand};
+use super::unbuilt::Unbuilt;
 use super::{from_rapier, to_rapier};
+use crate::engine::{Stroke, Touch};
 use crate::robot::Chassis;
-use crate::scene::{Cylinder, Scene};
-use crate::walls::Walls;
-use crate::{Disc, ObjectKind, Pose};
+use crate::scene::{Cylinder, Scene, Start};
+use crate::{ObjectKind, Pose};
 
 /// The length of a substep, in seconds, where contacts need care.
 pub(super) const SUBSTEP: f32 = 0.01;
-/// The collision group of cylinders.
+pub(super) const WALLS: Group = Group::GROUP_1;
 pub(super) const CYLINDERS: Group = Group::GROUP_2;
-const OTHERS: InteractionGroups = InteractionGroups::all().with_memberships(Group::GROUP_1);
+pub(super) const ROBOTS: Group = Group::GROUP_3;
 
 /// The times and distances that every trial of a setup shares.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub stroke_time: f32,
     pub longest_stroke: f32,
-    pub longest_ray: f32,
 }
 
 /// An obstacle within the robot's reach. Being convex, it lies wholly beyond the line that is
@@ -39,52 +36,31 @@ pub(super) struct Neighbour {
     pub distance: f32,
     /// Whether meeting it needs substeps: it can move, or its nearest point is the end of a wall.
     is_delicate: bool,
+    /// How far it can come to meet the robot in a stroke.
+    approach: f32,
+}
+
+pub(super) struct Vehicle {
+    pub body: RigidBodyHandle,
+    hull: ColliderHandle,
+    pub chassis: Chassis,
+    longest_fan: f32,
+    pub neighbours: Vec<Neighbour>,
 }
 
 pub(super) struct RigidWorld {
     pub physics: PhysicsWorld,
-    pub robot: RigidBodyHandle,
-    hull: ColliderHandle,
-    pub chassis: Chassis,
+    pub robots: Vec<Vehicle>,
     /// Each object, with its body and collider while it stands on the floor.
     pub objects: Vec<(Cylinder, Option<(RigidBodyHandle, ColliderHandle)>)>,
-    pub neighbours: Vec<Neighbour>,
     walls: Unbuilt,
     scale: Scale,
 }
 
-/// Walls become colliders only when something that moves comes near them, so that a fresh world
-/// is cheap however large its maze.
-struct Unbuilt {
-    walls: Arc<Walls>,
-    built: HashSet<usize>,
-    /// The corner of the cell that was last built.
-    last_cell: Option<Vec2>,
-}
-
-impl Unbuilt {
-    /// Returns whether any wall was new.
-    fn build_around(&mut self, point: Vec2, physics: &mut PhysicsWorld) -> bool {
-        let (cell, before) = (self.walls.cell(point), self.built.len());
-        if self.last_cell.replace(cell.low) != Some(cell.low) {
-            for (wall, _) in cell
-                .segments
-                .iter()
-                .zip(cell.indices)
-                .filter(|&(_, &index)| self.built.insert(index))
-            {
-                let segment = ColliderBuilder::segment(to_rapier(wall.start), to_rapier(wall.end));
-                physics.insert_collider(segment.friction(0.0).collision_groups(OTHERS), None);
-            }
-        }
-        self.built.len() > before
-    }
-}
-
 impl RigidWorld {
-    pub fn new(scene: &Scene, scale: Scale) -> Self {
-        let chassis = scene.chassis;
-        let length_unit = 2.0 * chassis.radius;
+    pub fn new(scene: &Scene, scale: Scale, longest_fans: &[f32]) -> Self {
+        let radii = scene.robots.iter().map(|start| start.chassis.radius);
+        let length_unit = 2.0 * radii.fold(f32::MAX, f32::min);
         let mut physics = PhysicsWorld {
             gravity: Vector::ZERO,
             integration_parameters: IntegrationParameters {
@@ -109,16 +85,18 @@ impl RigidWorld {
             broad_phase: BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None),
             ..PhysicsWorld::default()
         };
-        let mut walls =
-            Unbuilt { walls: scene.walls.clone(), built: HashSet::new(), last_cell: None };
-        walls.build_around(scene.start.position, &mut physics);
-        let body = RigidBodyBuilder::dynamic().can_sleep(false).allow_fast_rotation(true);
-        let hull = disc(chassis.radius, chassis.mass).collision_groups(OTHERS);
-        let (robot, hull) = physics.insert(body.pose(placed(scene.start)), hull);
+        let mut walls = Unbuilt::new(&scene.walls);
+        let vehicle = |(&Start { chassis, pose }, &longest_fan)| {
+            walls.build_around(pose.position, &mut physics);
+            let body = RigidBodyBuilder::dynamic().can_sleep(false).allow_fast_rotation(true);
+            let hull = disc(chassis.radius, chassis.mass, chassis.shade, ROBOTS);
+            let (body, hull) = physics.insert(body.pose(placed(pose)), hull);
+            Vehicle { body, hull, chassis, longest_fan, neighbours: Vec::new() }
+        };
+        let robots = scene.robots.iter().zip(longest_fans).map(vehicle).collect();
 
         let objects = scene.cylinders.iter().map(|&cylinder| (cylinder, None)).collect();
-        let mut world =
-            Self { physics, robot, hull, chassis, objects, neighbours: Vec::new(), walls, scale };
+        let mut world = Self { physics, robots, objects, walls, scale };
         for (object, cylinder) in scene.cylinders.iter().enumerate() {
             if let Some(centre) = cylinder.start {
                 world.stand(object, centre, true);
@@ -128,24 +106,23 @@ impl RigidWorld {
         world
     }
 
-    pub fn pose(&self) -> Pose {
-        let pose = self.physics.bodies[self.robot].position();
+    pub fn pose(&self, robot: usize) -> Pose {
+        let pose = self.physics.bodies[self.robots[robot].body].position();
         let heading = Vec2::new(pose.rotation.re, pose.rotation.im);
         Pose { position: from_rapier(pose.translation), heading }
     }
 
-    pub fn teleport(&mut self, pose: Pose) {
-        let body = &mut self.physics.bodies[self.robot];
+    pub fn teleport(&mut self, robot: usize, pose: Pose) {
+        let body = &mut self.physics.bodies[self.robots[robot].body];
         body.set_position(placed(pose), true);
         body.set_vels(Default::default(), true);
         self.walls.build_around(pose.position, &mut self.physics);
         self.refresh();
     }
 
-    pub fn object(&self, object: usize) -> Option<Disc> {
-        let (cylinder, handles) = &self.objects[object];
-        let centre = from_rapier(self.physics.bodies[handles.as_ref()?.0].translation());
-        Some(Disc { centre, radius: cylinder.radius })
+    /// Where an object is, if it stands on the floor.
+    pub fn centre(&self, object: usize) -> Option<Vec2> {
+        Some(from_rapier(self.physics.bodies[self.objects[object].1?.0].translation()))
     }
 
     pub fn put(&mut self, object: usize, centre: Option<Vec2>) {
@@ -159,13 +136,10 @@ impl RigidWorld {
         self.refresh();
     }
 
-    /// Drives for one stroke, and returns whether the robot touched anything.
-    pub fn drive(&mut self, travel: f32, turn: f32) -> bool {
-        let pose = self.pose();
-        let path = pose.after(travel, turn).position - pose.position;
-        let radius = self.chassis.radius;
-        let will_meet = |near: &Neighbour| path.dot(near.towards) > near.distance - radius;
-        let needs_care = self.neighbours.iter().any(|near| near.is_delicate && will_meet(near));
+    /// Drives the robots through this `lane` of their strokes, and adds to their touches.
+    pub fn drive(&mut self, lane: usize, strokes: &[Stroke], touches: &mut [Touch]) {
+        let arc = |robot: usize| [strokes[robot].travel[lane], strokes[robot].turn[lane]];
+        let needs_care = (0..self.robots.len()).any(|robot| self.needs_care(robot, arc(robot)));
         let parts = if needs_care {
             (self.scale.stroke_time / SUBSTEP).round().clamp(1.0, 20.0)
         } else {
@@ -173,37 +147,67 @@ impl RigidWorld {
         };
 
         // One pass solves one contact exactly, but several disturb each other.
-        let passes = if self.neighbours.len() > 1 { 4 } else { 1 };
-        self.physics.integration_parameters.num_internal_pgs_iterations = passes;
+        let has_several = self.robots.iter().any(|robot| robot.neighbours.len() > 1);
+        self.physics.integration_parameters.num_internal_pgs_iterations =
+            if has_several { 4 } else { 1 };
 
-        let mut touched = false;
         for _ in 0..parts as usize {
-            self.advance(travel / parts, turn / parts, self.scale.stroke_time / parts);
-            touched |= self
-                .physics
-                .contact_pairs_with(self.hull)
-                .any(|pair| pair.total_impulse_magnitude() > 0.0);
+            self.advance(
+                |robot| arc(robot).map(|whole| whole / parts),
+                self.scale.stroke_time / parts,
+            );
+            self.note_touches(lane, touches);
         }
-        if self.walls.build_around(self.pose().position, &mut self.physics) {
+        let mut has_built = false;
+        for robot in 0..self.robots.len() {
+            has_built |= self.walls.build_around(self.pose(robot).position, &mut self.physics);
+        }
+        if has_built {
             self.refresh();
         } else {
             self.find_neighbours();
         }
-        touched
     }
 
-    /// One rapier step, with the wheels asked for this arc.
-    pub fn advance(&mut self, travel: f32, turn: f32, time: f32) {
-        // rapier moves a body in a straight line and turns it by the arctangent of its spin, so
-        // the robot follows the arc by driving along the chord and asking for the tangent.
-        let unit_arc = Pose::new(0.0, 0.0, 0.0).after(1.0, turn);
-        let chord = unit_arc.position.length();
-        let demand = Demand {
-            ahead: self.pose().heading.turned(unit_arc.position * (1.0 / chord)),
-            speed: travel * chord / time,
-            spin: unit_arc.heading.y / unit_arc.heading.x / time,
+    fn needs_care(&self, robot: usize, [travel, turn]: [f32; 2]) -> bool {
+        let (pose, robot) = (self.pose(robot), &self.robots[robot]);
+        let path = pose.after(travel, turn).position - pose.position;
+        let will_meet = |near: &Neighbour| {
+            path.dot(near.towards) + near.approach > near.distance - robot.chassis.radius
         };
-        friction::roll(&mut self.physics.bodies[self.robot], &self.chassis, &demand, time);
+        robot.neighbours.iter().any(|near| near.is_delicate && will_meet(near))
+    }
+
+    fn note_touches(&self, lane: usize, touches: &mut [Touch]) {
+        for (robot, touch) in self.robots.iter().zip(touches) {
+            let pairs = self.physics.contact_pairs_with(robot.hull);
+            for pair in pairs.filter(|pair| pair.total_impulse_magnitude() > 0.0) {
+                touch.anything.set(lane, true);
+                if [pair.collider1, pair.collider2]
+                    .iter()
+                    .all(|&one| is_robot(&self.physics.colliders[one]))
+                {
+                    touch.robot.set(lane, true);
+                }
+            }
+        }
+    }
+
+    /// One rapier step, with each robot's wheels asked for the travel and turn of its `arc`.
+    pub fn advance(&mut self, arc: impl Fn(usize) -> [f32; 2], time: f32) {
+        for (index, robot) in self.robots.iter().enumerate() {
+            // rapier moves a body in a straight line and turns it by the arctangent of its spin, so
+            // the robot follows the arc by driving along the chord and asking for the tangent.
+            let [travel, turn] = arc(index);
+            let unit_arc = Pose::new(0.0, 0.0, 0.0).after(1.0, turn);
+            let chord = unit_arc.position.length();
+            let demand = Demand {
+                ahead: self.pose(index).heading.turned(unit_arc.position * (1.0 / chord)),
+                speed: travel * chord / time,
+                spin: unit_arc.heading.y / unit_arc.heading.x / time,
+            };
+            friction::roll(&mut self.physics.bodies[robot.body], &robot.chassis, &demand, time);
+        }
         for (cylinder, handles) in &self.objects {
             if let Some((body, _)) = *handles
                 && cylinder.kind != ObjectKind::Fixed
@@ -240,52 +244,58 @@ impl RigidWorld {
                 RigidBodyBuilder::dynamic().sleeping(is_asleep)
             }
         };
-        let groups = InteractionGroups::all().with_memberships(CYLINDERS);
-        let collider = disc(cylinder.radius, cylinder.mass).collision_groups(groups);
+        let collider = disc(cylinder.radius, cylinder.mass, cylinder.shade, CYLINDERS);
         *handles = Some(self.physics.insert(body.translation(to_rapier(centre)), collider));
     }
 
     fn find_neighbours(&mut self) {
-        let centre = self.physics.bodies[self.robot].translation();
-        let reach = self.chassis.radius + self.scale.longest_ray.max(self.scale.longest_stroke);
-        let around = Aabb::from_half_extents(centre, Vector::splat(reach));
-        self.neighbours.clear();
-        for (handle, collider) in
-            self.physics.intersect_aabb_conservative(around, QueryFilter::new())
-        {
-            if handle == self.hull {
-                continue;
+        let (physics, stroke) = (&self.physics, self.scale.longest_stroke);
+        for robot in &mut self.robots {
+            let centre = physics.bodies[robot.body].translation();
+            let reach = robot.chassis.radius + robot.longest_fan.max(2.0 * stroke);
+            let around = Aabb::from_half_extents(centre, Vector::splat(reach));
+            let others = physics.intersect_aabb_conservative(around, QueryFilter::new());
+            robot.neighbours.clear();
+            for (handle, collider) in others.filter(|&(handle, _)| handle != robot.hull) {
+                let nearest =
+                    collider.shape().project_point(collider.position(), centre, true).point;
+                let offset = from_rapier(nearest - centre);
+                let distance = offset.length();
+                if distance < reach {
+                    robot.neighbours.push(Neighbour {
+                        collider: handle,
+                        towards: offset * (1.0 / distance.max(f32::MIN_POSITIVE)),
+                        distance,
+                        is_delicate: is_delicate(physics, collider, nearest),
+                        approach: if is_robot(collider) { stroke } else { 0.0 },
+                    });
+                }
             }
-            let nearest = collider.shape().project_point(collider.position(), centre, true).point;
-            let offset = from_rapier(nearest - centre);
-            let distance = offset.length();
-            if distance < reach {
-                let towards = offset * (1.0 / distance.max(f32::MIN_POSITIVE));
-                let is_delicate = self.is_delicate(collider, nearest);
-                self.neighbours.push(Neighbour {
-                    collider: handle,
-                    towards,
-                    distance,
-                    is_delicate,
-                });
-            }
-        }
-    }
-
-    /// rapier foresees a contact as a flat surface. Over a whole stroke, that would make a bump
-    /// of the end of a wall where the next wall carries straight on.
-    fn is_delicate(&self, collider: &Collider, nearest: Vector) -> bool {
-        match collider.shape().as_segment() {
-            Some(wall) => nearest == wall.a || nearest == wall.b,
-            None => collider.parent().is_some_and(|body| self.physics.bodies[body].is_dynamic()),
         }
     }
 }
 
-/// A uniform disc with a smooth side.
-fn disc(radius: f32, mass: f32) -> ColliderBuilder {
+/// rapier foresees a contact as a flat surface. Over a whole stroke, that would make a bump of the
+/// end of a wall where the next wall carries straight on.
+fn is_delicate(physics: &PhysicsWorld, collider: &Collider, nearest: Vector) -> bool {
+    match collider.shape().as_segment() {
+        Some(wall) => nearest == wall.a || nearest == wall.b,
+        None => collider.parent().is_some_and(|body| physics.bodies[body].is_dynamic()),
+    }
+}
+
+fn is_robot(collider: &Collider) -> bool {
+    collider.collision_groups().memberships == ROBOTS
+}
+
+/// A uniform disc with a smooth side. It carries its shade as its user data.
+fn disc(radius: f32, mass: f32, shade: f32, group: Group) -> ColliderBuilder {
     let mass = MassProperties::new(Vector::ZERO, mass, friction::inertia(mass, radius));
-    ColliderBuilder::ball(radius).mass_properties(mass).friction(0.0)
+    ColliderBuilder::ball(radius)
+        .mass_properties(mass)
+        .friction(0.0)
+        .user_data(shade.to_bits().into())
+        .collision_groups(InteractionGroups::all().with_memberships(group))
 }
 
 pub(super) fn placed(pose: Pose) -> rapier2d::prelude::Pose {

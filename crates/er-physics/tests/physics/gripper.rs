@@ -1,6 +1,6 @@
 use er_lanes::Seed;
 use er_physics::State::{self, *};
-use er_physics::{Object, ObjectKind, Pose, Setup, Simulation, World};
+use er_physics::{Object, ObjectKind, Place, Pose, Robot, Setup, Signal, Simulation, World};
 
 use crate::{CAN, ENGINES, FORWARD, RADIUS, arena, assert_near, both, khepera};
 
@@ -102,7 +102,7 @@ fn picking_up_near_a_wall_or_at_a_post_grasps_the_wall() {
     world.objects[0].kind = ObjectKind::Fixed;
     for mut simulation in both(&world, &khepera(0.3, 0.175, 0.0)) {
         for (x, expected) in [(0.504, &[][..]), (0.506, &[GraspedWall]), (0.15, &[GraspedWall])] {
-            simulation.teleport(Pose::new(x, 0.175, 0.0));
+            simulation.teleport(0, Pose::new(x, 0.175, 0.0));
             simulation.step(&PICK);
             assert_eq!(events(&simulation), expected, "at {x}");
         }
@@ -113,21 +113,24 @@ fn picking_up_near_a_wall_or_at_a_post_grasps_the_wall() {
 fn ten_thousand_cycles_of_grip_ram_and_release_stay_bounded() {
     let cans = Object { count: 12.into(), ..Object::default() };
     let world = World { objects: vec![cans], ..World::new(0.35, 0.3) };
-    for engine in ENGINES {
-        let mut simulation =
-            Simulation::new(Setup::new(world.clone(), khepera(0.15, 0.15, 0.0), engine), 0)
-                .unwrap();
+    for (engine, count) in ENGINES.into_iter().flat_map(|engine| [(engine, 1), (engine, 2)]) {
+        let robot = Robot { count, place: Place::default(), ..khepera(0.0, 0.0, 0.0) };
+        let mut setup = Setup::new(world.clone(), robot, engine);
+        let holds: Vec<_> =
+            (0..count).map(|robot| setup.watch(robot, Signal::State(Holding))).collect();
+        let mut simulation = Simulation::new(setup, 0).unwrap();
         let (mut stream, mut grasps) = (Seed(2).stream(), 0.0);
         for cycle in 0..10_000 {
             if cycle % 200 == 0 {
                 simulation.reset(cycle).unwrap();
             }
-            let ram = [stream.between(0.0, 2.0), stream.between(0.0, 2.0), 0.0, 0.0];
-            for motors in [PICK, ram, ram, ram, RELEASE] {
-                simulation.step(&motors);
+            let ram =
+                [(); 2].map(|()| [stream.between(0.0, 2.0), stream.between(0.0, 2.0), 0.0, 0.0]);
+            for motors in [[PICK; 2], ram, ram, ram, [RELEASE; 2]] {
+                simulation.step(motors.as_flattened());
                 grasps += simulation.state(Grasped);
             }
-            let (at, cans) = (simulation.pose().position, simulation.objects());
+            let (at, cans) = (simulation.poses()[count - 1].position, simulation.objects());
             let margin = RADIUS - 0.002;
             assert!(
                 at.x > margin && at.x < 0.35 - margin && at.y > margin && at.y < 0.3 - margin,
@@ -138,8 +141,24 @@ fn ten_thousand_cycles_of_grip_ram_and_release_stay_bounded() {
                 cans.iter().all(|can| is_inside(can.centre.x, can.centre.y)),
                 "{engine} {cycle}: {cans:?}"
             );
+            assert!(holds.iter().all(|&holds| simulation.signal(holds) == 0.0));
             assert_eq!(cans.len() as f32 + simulation.state(Removed), 12.0);
         }
         assert!(grasps > 100.0, "{engine} grasped only {grasps} times");
+    }
+}
+
+#[test]
+fn of_two_robots_that_reach_for_one_can_the_first_gets_it() {
+    // Their fingers would cross, so they come from opposite sides.
+    let robots = [("west", 0.24, 0.0), ("east", 0.36, std::f32::consts::PI)]
+        .map(|(name, x, heading)| Robot { name: name.to_owned(), ..khepera(x, 0.175, heading) });
+    for engine in ENGINES {
+        let mut setup = Setup::with_teams(arena(&[(0.3, 0.175)]), robots.to_vec(), engine);
+        let holds = [0, 1].map(|robot| setup.watch(robot, Signal::State(Holding)));
+        let mut simulation = Simulation::new(setup, 0).unwrap();
+        simulation.step([PICK; 2].as_flattened());
+        assert_eq!(holds.map(|index| simulation.signal(index)), [1.0, 0.0], "{engine}");
+        assert!(simulation.objects().is_empty());
     }
 }

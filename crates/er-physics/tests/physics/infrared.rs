@@ -1,4 +1,5 @@
 use er_lanes::Seed;
+use er_physics::RingKind::Infrared;
 use er_physics::{Pose, Simulation, World};
 
 use crate::{CAN, RADIUS, arena, assert_near, both, khepera, wall};
@@ -22,7 +23,7 @@ const HARDWARE: [(f32, [f32; 2], [f32; 2]); 11] = [
 /// One sensor's peak, and its arc above one half, as the robot turns on the spot at `x`.
 fn sweep(simulation: &mut Simulation, x: f32) -> (f32, f32) {
     let reading = |degrees: u16| {
-        simulation.teleport(Pose::new(x, 0.175, f32::from(degrees).to_radians()));
+        simulation.teleport(0, Pose::new(x, 0.175, f32::from(degrees).to_radians()));
         simulation.sense()[2]
     };
     let readings: Vec<_> = (0..360).map(reading).collect();
@@ -63,7 +64,7 @@ fn sensors_are_numbered_clockwise_from_the_left() {
 fn readings_are_right_at_once_after_a_reset_and_a_teleport() {
     for mut simulation in both(&arena(&[]), &khepera(0.6 - RADIUS - 0.005, 0.2, 0.0)) {
         assert_eq!(simulation.sense()[2], 1.0);
-        simulation.teleport(Pose::new(0.3, 0.2, 0.0));
+        simulation.teleport(0, Pose::new(0.3, 0.2, 0.0));
         assert!(
             simulation.sense()[..8].iter().all(|&reading| reading < 1e-9),
             "it saw itself, or its past"
@@ -77,7 +78,7 @@ fn readings_are_right_at_once_after_a_reset_and_a_teleport() {
 fn a_sensor_inside_an_obstacle_reads_touching() {
     for mut simulation in both(&arena(&[(0.3, 0.175)]), &khepera(0.1, 0.175, 0.0)) {
         for x in [0.6 - RADIUS + 0.004, 0.3 - RADIUS - 0.003, 0.3 - RADIUS + 0.004] {
-            simulation.teleport(Pose::new(x, 0.175, -0.2));
+            simulation.teleport(0, Pose::new(x, 0.175, -0.2));
             let readings = simulation.sense();
             assert_eq!(readings[2], 1.0, "at {x}");
             assert!(readings[6] < 1e-9 && readings[7] < 1e-9, "at {x}");
@@ -97,8 +98,8 @@ fn nothing_shows_through_a_wall_or_its_corner() {
         // The first pose aims a ray exactly at the corner.
         let poses = (0..2000).map(|_| (stream.between(0.23, 0.253), stream.between(-3.2, 3.2)));
         for (x, heading) in [(0.25, -12_f32.to_radians())].into_iter().chain(poses) {
-            with.teleport(Pose::new(x, 0.175, heading));
-            without.teleport(Pose::new(x, 0.175, heading));
+            with.teleport(0, Pose::new(x, 0.175, heading));
+            without.teleport(0, Pose::new(x, 0.175, heading));
             with.sense()
                 .into_iter()
                 .zip(without.sense())
@@ -110,7 +111,7 @@ fn nothing_shows_through_a_wall_or_its_corner() {
 #[test]
 fn noise_has_the_stated_deviation_and_is_the_same_on_both_engines() {
     let mut robot = khepera(0.3, 0.175, 0.0);
-    robot.ir.noise = 0.03.into();
+    robot.ring(Infrared).noise = 0.03.into();
     let [fast, rigid] = both(&arena(&[]), &robot).map(|mut simulation| {
         let sample = |_| {
             simulation.step(&[0.5, 0.5, 0.0, 0.0]);

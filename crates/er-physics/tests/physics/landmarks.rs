@@ -1,6 +1,7 @@
 use er_lanes::{LaneSet, Lanes, Seed};
 use er_physics::{
-    Aspect, Place, Pose, Sensor, Setup, Side, Signal, Simulations, State, World, Zone, ZoneFact,
+    Aspect, Fact, Object, Place, Pose, Sensor, Setup, Side, Signal, Simulation, Simulations, State,
+    Thing, World, Zone,
 };
 
 use crate::{ENGINES, FORWARD, assert_near, both, both_reading, khepera};
@@ -16,16 +17,14 @@ fn a_zone_gives_its_distance_and_a_goal_sensor_its_bearing() {
         ..World::new(1.2, 1.6)
     };
     for engine in ENGINES {
-        let mut setup = Setup {
-            sensors: Vec::new(),
-            ..Setup::new(world.clone(), khepera(0.1, 0.09, std::f32::consts::FRAC_PI_2), engine)
-        };
+        let mut setup =
+            Setup::new(world.clone(), khepera(0.1, 0.09, std::f32::consts::FRAC_PI_2), engine);
         let sensors = [Aspect::Ahead, Aspect::Left, Aspect::Range]
-            .map(|aspect| Signal::Sensor(Sensor::Goal(1, aspect)));
-        let facts = [(0, ZoneFact::Inside), (1, ZoneFact::Inside), (1, ZoneFact::Distance)]
-            .map(|(zone, fact)| Signal::Zone(zone, fact));
+            .map(|aspect| Signal::Sensor(Sensor::Goal(Thing::Zone(1), aspect)));
+        let facts = [(0, Fact::Inside), (1, Fact::Inside), (1, Fact::Distance)]
+            .map(|(zone, fact)| Signal::Of(Thing::Zone(zone), fact));
         let indices: Vec<_> =
-            sensors.into_iter().chain(facts).map(|signal| setup.watch(signal)).collect();
+            sensors.into_iter().chain(facts).map(|signal| setup.watch(0, signal)).collect();
         let mut simulations = Simulations::new(setup).unwrap();
         simulations.reset(0, Seed(0)).unwrap();
         (0..11).for_each(|_| simulations.step(LaneSet::only(0), &FORWARD.map(Lanes::splat)));
@@ -44,7 +43,7 @@ fn waypoints_count_only_in_order_and_go_round() {
         World { zones, route: ["a", "c", "b"].map(str::to_owned).to_vec(), ..World::new(1.0, 0.4) };
     for mut simulation in both(&world, &khepera(0.1, 0.2, 0.0)) {
         let mut visit = |x: f32| {
-            simulation.teleport(Pose::new(x, 0.2, 0.0));
+            simulation.teleport(0, Pose::new(x, 0.2, 0.0));
             (0..2).for_each(|_| simulation.step(&FORWARD));
             simulation.state(State::Waypoints)
         };
@@ -82,7 +81,7 @@ fn the_floor_shows_the_last_shade_painted_and_odours_add_up() {
         both_reading(&sensors, &World { zones, ..World::new(1.0, 1.0) }, &khepera(0.1, 0.1, 0.0))
     {
         for (x, shade) in [(0.4, 0.0), (0.49, 1.0), (0.51, 0.25)] {
-            simulation.teleport(Pose::new(x, 0.51, 0.0));
+            simulation.teleport(0, Pose::new(x, 0.51, 0.0));
             let (readings, out) = (simulation.sense(), crate::RADIUS / 2_f32.sqrt());
             let smell = |source: f32, y: f32| {
                 1.0 / (1.0 + ((x + out - source) * (x + out - source) + y * y) / 0.000_625)
@@ -92,5 +91,48 @@ fn the_floor_shows_the_last_shade_painted_and_odours_add_up() {
                 assert_near(*reading, 2.0 * smell(0.5, y) + smell(0.53, y), 1e-4);
             }
         }
+    }
+}
+
+#[test]
+fn a_group_of_objects_gives_its_nearest_its_middle_and_how_many_are_in_a_zone() {
+    let row = Place {
+        x: Some(er_physics::amount::Length::between(0.2, 0.8)),
+        y: Some(0.5.into()),
+        ..Place::default()
+    };
+    let group = |name: &str, count: u32| Object {
+        name: name.to_owned(),
+        count: count.into(),
+        place: row,
+        ..Object::default()
+    };
+    let world = World {
+        objects: vec![group("can", 6), group("none", 0)],
+        zones: vec![Zone::new("west", 0.4, Place::at(0.1, 0.5))],
+        ..World::new(3.0, 4.0)
+    };
+    for engine in ENGINES {
+        let mut setup = Setup::new(world.clone(), khepera(0.5, 0.1, 0.0), engine);
+        let facts = [
+            (0, Fact::Distance),
+            (0, Fact::X),
+            (0, Fact::Y),
+            (0, Fact::Count),
+            (0, Fact::In(0)),
+            (1, Fact::Distance),
+        ];
+        let indices =
+            facts.map(|(group, fact)| setup.watch(0, Signal::Of(Thing::Objects(group), fact)));
+        let mut simulation = Simulation::new(setup, 4).unwrap();
+        simulation.step(&[0.5, 0.5, 0.0, 0.0]);
+        let xs: Vec<_> = simulation.objects().iter().map(|can| can.centre.x).collect();
+        let nearest = xs.iter().map(|x| libm::hypotf(x - 0.5, 0.4)).fold(9.0, f32::min);
+        let west = xs.iter().filter(|&&x| x < 0.5).count() as f32;
+        let expected = [nearest, xs.iter().sum::<f32>() / 6.0, 0.5, 6.0, west, 5.0];
+        indices
+            .into_iter()
+            .zip(expected)
+            .for_each(|(at, it)| assert_near(simulation.signal(at), it, 1e-5));
     }
 }

@@ -1,6 +1,7 @@
 use er_lanes::{LANES, LaneSet, Lanes, Seed};
+use er_physics::RingKind::{Camera, Infrared, Sonar};
 use er_physics::amount::{Length, Ratio};
-use er_physics::{Maze, Model, Object, Setup, Simulation, Simulations, World};
+use er_physics::{Maze, Model, Object, Place, Setup, Simulation, Simulations, World, Zone};
 
 use crate::{ENGINES, wall};
 
@@ -16,9 +17,13 @@ fn a_lane_gives_the_bits_of_a_simulation_on_its_own() {
         ..Object::default()
     });
     world.maze = Some(Maze { corridor: 0.08.into(), loops: 0.7.into(), seed: None });
+    world.zones.push(Zone { light: Some(1.0.into()), ..Zone::new("lamp", 0.1, Place::default()) });
     let mut robot = Model::Khepera.robot();
     (robot.gripper, robot.body.radius) = (true, Length::between(0.02, 0.03));
-    (robot.body.wheel_gain, robot.ir.range) =
+    robot.count = 3;
+    robot.ring(Sonar).range = Length::between(0.1, 0.3);
+    robot.ring(Camera);
+    (robot.body.wheel_gain, robot.ring(Infrared).range) =
         (Ratio::between(0.8, 1.2), Length::between(0.03, 0.05));
 
     let policy = |ir: &dyn Fn(usize) -> f32| [0.9 + ir(0), 0.8 + ir(4) - ir(1), ir(2) + 0.3, ir(3)];
@@ -31,19 +36,21 @@ fn a_lane_gives_the_bits_of_a_simulation_on_its_own() {
 
         for step in 0..400 {
             let readings = together.sense(LaneSet::ALL);
-            let mut motors = [Lanes::ZERO; 4];
+            let mut motors = [Lanes::ZERO; 12];
             for (lane, simulation) in alone.iter_mut().enumerate() {
                 let own = simulation.sense();
                 assert!(
                     own.iter().zip(readings).all(|(own, lanes)| *own == lanes[lane]),
                     "{engine}, step {step}"
                 );
-                let command = policy(&|sensor| own[sensor]);
+                let of_each =
+                    own.chunks(own.len() / 3).flat_map(|own| policy(&|sensor| own[sensor]));
+                let command: Vec<_> = of_each.collect();
                 simulation.step(&command);
                 motors.iter_mut().zip(command).for_each(|(motor, value)| motor[lane] = value);
             }
             together.step(LaneSet::ALL, &motors);
-            assert!((0..LANES).all(|lane| together.pose(lane) == alone[lane].pose()));
+            assert!((0..LANES).all(|lane| together.pose(lane, 0) == alone[lane].pose()));
 
             let (lane, seed) = (step * 7 % LANES, 100 + step as u64);
             if step % 10 == 0 {

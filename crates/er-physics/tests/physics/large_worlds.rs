@@ -26,7 +26,7 @@ fn the_engines_read_the_same_wherever_the_robot_goes_in_a_maze() {
         for _ in 0..100 {
             let motors = [stream.between(0.5, 1.5), stream.between(0.5, 1.5), 0.0, 0.0];
             rigid.step(&motors);
-            fast.teleport(rigid.pose());
+            fast.teleport(0, rigid.pose());
             let differing = fast
                 .sense()
                 .into_iter()

@@ -1,6 +1,8 @@
 use er_lanes::Seed;
 use er_physics::amount::{Count, Length};
-use er_physics::{EngineKind, Extra, Model, Object, Place, Setup, Simulation, Simulations, World};
+use er_physics::{
+    Clutter, EngineKind, Extra, Model, Object, Place, Setup, Simulation, Simulations, World, Zone,
+};
 
 use crate::{CAN, RADIUS, khepera};
 
@@ -52,7 +54,7 @@ fn a_crowded_world_is_refused_with_the_cause() {
 #[test]
 fn an_extra_is_stood_clear_of_the_robot_within_its_area() {
     let mut setup = scattered(0.into(), Place::default());
-    setup.robot = khepera(0.3, 0.175, 0.0);
+    setup.robots[0] = khepera(0.3, 0.175, 0.0);
     setup.extras.push(Extra {
         object: "can".to_owned(),
         ahead: Length::exactly(0.065),
@@ -62,10 +64,46 @@ fn an_extra_is_stood_clear_of_the_robot_within_its_area() {
     simulations.reset(3, Seed(0)).unwrap();
     assert_eq!(simulations.objects(3).count(), 0);
     for _ in 0..200 {
-        simulations.bring_in(3, 0);
+        simulations.bring_in(3, 0, 0);
         let [can] = simulations.objects(3).collect::<Vec<_>>()[..] else { panic!("not one can") };
-        let offset = can.centre - simulations.pose(3).position;
+        let offset = can.centre - simulations.pose(3, 0).position;
         assert!((offset.x - 0.065).abs() < 0.060_01 && offset.y.abs() < 0.060_01);
         assert!(offset.length() > RADIUS + CAN - 1e-5);
     }
+}
+
+#[test]
+fn clutter_is_new_in_each_trial_and_never_closes_a_way() {
+    let clutter = |count: u32| Clutter {
+        count: count.into(),
+        size: Length::between(0.04, 0.12),
+        gap: 0.06.into(),
+        shade: 1.0.into(),
+        seed: None,
+    };
+    let room = |count| World {
+        clutter: Some(clutter(count)),
+        zones: vec![Zone::new("goal", 0.01, Place::at(0.8, 0.8))],
+        ..World::new(1.0, 1.0)
+    };
+    let start = |count| {
+        Simulation::new(Setup::new(room(count), khepera(0.2, 0.2, 0.0), EngineKind::Fast), 0)
+    };
+    let mut simulation = start(12).unwrap();
+    let areas = [1, 2, 3, 1].map(|seed| {
+        simulation.reset(seed).unwrap();
+        let survey = simulation.survey();
+        assert_eq!((survey.walls, survey.reach.unwrap().zones), (4 + 12 * 4, vec![true]));
+        // The mean box is 8 cm square.
+        assert!((survey.free_area - (1.0 - 12.0 * 0.0064)).abs() < 0.03);
+        survey.free_area
+    });
+    assert!(areas[0] == areas[3] && areas[0] != areas[1]);
+    assert!(
+        start(100)
+            .err()
+            .unwrap()
+            .to_string()
+            .starts_with("world.clutter.count: the world is too crowded")
+    );
 }

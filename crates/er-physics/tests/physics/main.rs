@@ -1,6 +1,8 @@
 //! Both engines against closed forms, hardware figures and each other.
 
+mod battery;
 mod contact;
+mod crowds;
 mod faults;
 mod gripper;
 mod infrared;
@@ -8,9 +10,14 @@ mod landmarks;
 mod lanes;
 mod large_worlds;
 mod layout;
+mod light;
 mod motion;
+mod sight;
 
-use er_physics::{EngineKind, Model, Object, Place, Robot, Sensor, Setup, Simulation, Wall, World};
+use er_physics::RingKind::Infrared;
+use er_physics::{
+    EngineKind, Model, Object, Place, Robot, Sensor, Setup, Simulation, Wall, WallKind, World,
+};
 
 const ENGINES: [EngineKind; 2] = [EngineKind::Fast, EngineKind::Rigid];
 const RADIUS: f32 = 0.0275;
@@ -21,7 +28,7 @@ const FORWARD: [f32; 4] = [1.0, 1.0, 0.0, 0.0];
 fn khepera(x: f32, y: f32, heading: f32) -> Robot {
     let mut robot = Model::Khepera.robot();
     (robot.place, robot.heading, robot.gripper) = (Place::at(x, y), heading.into(), true);
-    (robot.body.top_speed, robot.ir.noise) = (0.1.into(), 0.0.into());
+    (robot.body.top_speed, robot.ring(Infrared).noise) = (0.1.into(), 0.0.into());
     robot
 }
 
@@ -32,10 +39,7 @@ fn arena(cans: &[(f32, f32)]) -> World {
 }
 
 fn wall(points: &[(f32, f32)]) -> Wall {
-    Wall {
-        points: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect(),
-        kind: Default::default(),
-    }
+    Wall::new(points.iter().map(|&point| point.into()), WallKind::Thin)
 }
 
 /// The same trial on each engine.
@@ -46,11 +50,7 @@ fn both(world: &World, robot: &Robot) -> [Simulation; 2] {
 
 /// As [`both`], reading only `sensors`.
 fn both_reading(sensors: &[Sensor], world: &World, robot: &Robot) -> [Simulation; 2] {
-    let setup = |engine| Setup {
-        sensors: sensors.to_vec(),
-        ..Setup::new(world.clone(), robot.clone(), engine)
-    };
-    ENGINES.map(|engine| Simulation::new(setup(engine), 0).unwrap())
+    both(world, &Robot { inputs: sensors.to_vec(), ..robot.clone() })
 }
 
 #[track_caller]

@@ -5,18 +5,24 @@ use crate::{FORWARD, assert_near, both, both_reading, khepera};
 
 #[test]
 fn top_speed_and_turn_rate_are_the_presets() {
-    let mut robot = Model::Khepera.robot();
-    (robot.place, robot.heading) = (Place::at(1.0, 1.0), 0.0.into());
-    for mut simulation in both(&World::new(3.0, 2.0), &robot) {
-        (0..10).for_each(|_| simulation.step(&[1.0, 1.0]));
-        assert_near(simulation.pose().position.x, 1.144, 1e-5);
-        assert_near(simulation.state(State::Speed), 0.144, 1e-5);
+    let nomad = (Model::Nomad200, [1.0, 0.5], [0.5, 1.0], 0.508, 60_f32.to_radians());
+    let wheeled =
+        |model, speed: f32, axle: f32| (model, [1.0, 1.0], [0.0, 1.0], speed, 2.0 * speed / axle);
+    let presets =
+        [wheeled(Model::Khepera, 0.144, 0.053), wheeled(Model::EPuck, 0.129, 0.052), nomad];
+    for (model, ahead, round, speed, turn) in presets {
+        let mut robot = model.robot();
+        (robot.place, robot.heading) = (Place::at(1.0, 1.0), 0.0.into());
+        for mut simulation in both(&World::new(3.0, 2.0), &robot) {
+            (0..10).for_each(|_| simulation.step(&ahead));
+            assert_near(simulation.pose().position.x, 1.0 + speed, 1e-5);
+            assert_near(simulation.state(State::Speed), speed, 1e-5);
 
-        (0..10).for_each(|_| simulation.step(&[0.0, 1.0]));
-        let turn = 2.0 * 0.144 / 0.053;
-        assert_near(simulation.pose().heading.x, libm::cosf(turn), 1e-4);
-        assert_near(simulation.pose().heading.y, libm::sinf(turn), 1e-4);
-        assert_near(simulation.pose().position.x, 1.144, 1e-5);
+            (0..10).for_each(|_| simulation.step(&round));
+            assert_near(simulation.state(State::East), libm::cosf(turn), 3e-4);
+            assert_near(simulation.state(State::North), libm::sinf(turn), 3e-4);
+            assert_near(simulation.pose().position.x, 1.0 + speed, 1e-5);
+        }
     }
 }
 

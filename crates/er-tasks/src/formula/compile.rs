@@ -2,8 +2,9 @@
 
 use er_lanes::setting::{BadSetting, require};
 
-use super::program::{Operation, Program, Timing, Value};
-use super::{Binary, Expression, Formula};
+use super::names::Signals;
+use super::program::{Program, Timing, Value};
+use super::{Expression, Formula, Operator};
 
 /// Each function, with the fewest and the most arguments that it takes.
 const FUNCTIONS: &[(&str, usize, usize)] = &[
@@ -18,153 +19,206 @@ const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("highest", 1, 1),
     ("ever", 1, 1),
     ("recent", 2, 2),
+    ("average", 1, 2),
+    ("total", 1, 2),
+    ("least", 1, 2),
+    ("most", 1, 2),
 ];
+/// The functions that gather over a trial's steps, and those that gather across robots.
+const OVER_TIME: [&str; 6] = ["sum", "mean", "lowest", "highest", "ever", "recent"];
+const ACROSS: [&str; 4] = ["average", "total", "least", "most"];
+/// A formula is compiled once for each robot, and each operation needs 64 bytes in each thread.
+const MOST_OPERATIONS: usize = 1_000_000;
 
-type Signals<'a> = dyn FnMut(&str) -> Result<usize, BadSetting> + 'a;
+/// Where in a formula the compiler is.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    pub timing: Timing,
+    /// Whose signals are meant.
+    pub robot: Option<usize>,
+    pub is_in_term: bool,
+}
 
-/// A named formula, and its value at each [`Timing`] for which it has been compiled.
-#[derive(Clone, Debug)]
-pub(super) struct Term {
-    name: String,
-    expression: Expression,
-    values: [Option<Value>; 2],
+impl Context {
+    pub fn new(timing: Timing, robot: Option<usize>) -> Self {
+        Self { timing, robot, is_in_term: false }
+    }
+}
+
+/// What is the same for every robot, and so need be worked out only once.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Common {
+    Mean(Vec<usize>),
+    Across(Expression),
 }
 
 impl Program {
-    /// Adds a formula, whose value is up to date after each run at this `timing`. `signals` gives
-    /// the index of a name among the signals that runs are given.
+    /// Adds a formula, whose value is up to date after each run at this `timing`.
     pub fn add(
         &mut self,
         formula: &Formula,
         timing: Timing,
-        signals: &mut Signals,
+        signals: &mut dyn Signals,
     ) -> Result<Value, BadSetting> {
-        self.compile(&formula.0, timing, signals)
+        self.compile(&formula.0, Context::new(timing, None), signals)
     }
 
-    /// Adds a formula as [`add`](Self::add) does at the end of a trial, and lets later formulas
-    /// use it by `name`. It cannot itself use such names.
-    pub fn define(
+    /// Adds a formula over the signals of one `robot`, or of all. It keeps its value from one step
+    /// to the next, even if it is just a variable that changes meanwhile.
+    pub fn add_held(
         &mut self,
-        name: &str,
         formula: &Formula,
-        signals: &mut Signals,
+        robot: Option<usize>,
+        signals: &mut dyn Signals,
     ) -> Result<Value, BadSetting> {
-        let is_that_signal = formula.0 == Expression::Signal(name.to_owned());
-        require(
-            is_that_signal || signals(name).is_err(),
-            "",
-            "a signal has this name; choose another",
-        )?;
-        let value = self.without_terms(&formula.0, Timing::AtEnd, signals)?;
-        let term = Term {
-            name: name.to_owned(),
-            expression: formula.0.clone(),
-            values: [None, Some(value)],
-        };
-        self.terms.push(term);
-        Ok(value)
+        let value = self.compile(&formula.0, Context::new(Timing::EveryStep, robot), signals)?;
+        Ok(self.emit(Timing::EveryStep, Operator::Copy, [value; 2]))
     }
 
-    fn without_terms(
+    pub(super) fn compile(
         &mut self,
         expression: &Expression,
-        timing: Timing,
-        signals: &mut Signals,
+        context: Context,
+        signals: &mut dyn Signals,
     ) -> Result<Value, BadSetting> {
-        let terms = std::mem::take(&mut self.terms);
-        let value = self.compile(expression, timing, signals);
-        self.terms = terms;
-        value
-    }
-
-    fn look_up(
-        &mut self,
-        name: &str,
-        timing: Timing,
-        signals: &mut Signals,
-    ) -> Result<Value, BadSetting> {
-        let fault = match signals(name) {
-            Ok(index) => return Ok(Value::signal(index)),
-            Err(fault) => fault,
-        };
-        let Some(at) = self.terms.iter().position(|term| term.name == name) else {
-            if fault.choices.is_empty() {
-                return Err(fault);
-            }
-            let terms = self
-                .terms
-                .iter()
-                .map(|term| &term.name)
-                .filter(|term| !fault.choices.contains(term));
-            return Err(BadSetting::unknown("", "signal", name, fault.choices.iter().chain(terms)));
-        };
-        let value = match self.terms[at].values[timing as usize] {
-            Some(value) => value,
-            None => self.without_terms(&self.terms[at].expression.clone(), timing, signals)?,
-        };
-        Ok(*self.terms[at].values[timing as usize].insert(value))
-    }
-
-    fn compile(
-        &mut self,
-        expression: &Expression,
-        timing: Timing,
-        signals: &mut Signals,
-    ) -> Result<Value, BadSetting> {
-        let operation = match expression {
+        let cause = format_args!(
+            "with this many robots, the formulas pass the limit of {MOST_OPERATIONS} operations"
+        );
+        require(self.size() <= MOST_OPERATIONS, "", cause)?;
+        let (operator, inner) = match expression {
             Expression::Number(number) => return Ok(self.constant(*number)),
-            Expression::Signal(name) => return self.look_up(name, timing, signals),
+            Expression::Signal(name) => return self.look_up(name, context, signals),
             Expression::Call(name, arguments) => {
-                return self.call(name, arguments, timing, signals);
+                check_call(name, arguments.len())?;
+                if !ACROSS.contains(&name.as_str()) {
+                    return self.call(name, arguments, context, signals);
+                }
+                let across = |program: &mut Self| program.across(name, arguments, context, signals);
+                return self.once(Common::Across(expression.clone()), context.timing, across);
             }
             Expression::Chain(first, rest) => {
-                let mut left = self.compile(first, timing, signals)?;
+                let mut left = self.compile(first, context, signals)?;
                 for (operator, right) in rest {
-                    let right = self.compile(right, timing, signals)?;
-                    left = self.emit(timing, Operation::Binary(*operator, left, right));
+                    let right = self.compile(right, context, signals)?;
+                    left = self.emit(context.timing, *operator, [left, right]);
                 }
                 return Ok(left);
             }
-            Expression::Negate(inner) => Operation::Negate(self.compile(inner, timing, signals)?),
-            Expression::Not(inner) => Operation::Not(self.compile(inner, timing, signals)?),
+            Expression::Negate(inner) => (Operator::Negate, inner),
+            Expression::Not(inner) => (Operator::Not, inner),
         };
-        Ok(self.emit(timing, operation))
+        let inner = self.compile(inner, context, signals)?;
+        Ok(self.emit(context.timing, operator, [inner; 2]))
     }
 
     fn call(
         &mut self,
         name: &str,
         arguments: &[Expression],
-        timing: Timing,
-        signals: &mut Signals,
+        context: Context,
+        signals: &mut dyn Signals,
     ) -> Result<Value, BadSetting> {
-        check_call(name, arguments.len())?;
-        let gathers = ["sum", "mean", "lowest", "highest", "ever", "recent"].contains(&name);
-        let inner_timing = if gathers { Timing::EveryStep } else { timing };
-        let values = arguments.iter().map(|argument| self.compile(argument, inner_timing, signals));
+        let timing = context.timing;
+        let inner = if OVER_TIME.contains(&name) {
+            Context { timing: Timing::EveryStep, ..context }
+        } else {
+            context
+        };
+        let values = arguments.iter().map(|argument| self.compile(argument, inner, signals));
         let values = values.collect::<Result<Vec<_>, _>>()?;
         let first = values[0];
         Ok(match name {
-            "abs" => self.emit(timing, Operation::Abs(first)),
-            "sqrt" => self.emit(timing, Operation::Sqrt(first)),
-            "if" => self.emit(timing, Operation::If(first, values[1], values[2])),
-            "min" | "max" => {
-                let operator = if name == "min" { Binary::Min } else { Binary::Max };
-                let combine =
-                    |left, &right| self.emit(timing, Operation::Binary(operator, left, right));
-                values[1..].iter().fold(first, combine)
+            "abs" => self.emit(timing, Operator::Abs, [first; 2]),
+            "sqrt" => self.emit(timing, Operator::Sqrt, [first; 2]),
+            "if" => {
+                let result = self.emit(timing, Operator::Copy, [values[2]; 2]);
+                self.emit_to(result, timing, Operator::ReplaceIf, [first, values[1]])
             }
-            "lowest" => self.gather(Binary::Min, f32::INFINITY, first),
-            "highest" => self.gather(Binary::Max, f32::NEG_INFINITY, first),
-            "ever" => self.gather(Binary::Or, 0.0, first),
+            "min" => self.fold(Operator::Min, &values, timing),
+            "max" => self.fold(Operator::Max, &values, timing),
+            "lowest" => self.gather(Operator::Min, f32::INFINITY, first),
+            "highest" => self.gather(Operator::Max, f32::NEG_INFINITY, first),
+            "ever" => self.gather(Operator::Or, 0.0, first),
             "recent" => self.fading_peak(first, values[1]),
             "sum" => self.sum(first),
             _ => {
                 let (sum, steps) = (self.sum(first), self.steps());
-                self.emit(timing, Operation::Binary(Binary::Divide, sum, steps))
+                self.emit(timing, Operator::Divide, [sum, steps])
             }
         })
+    }
+
+    fn across(
+        &mut self,
+        name: &str,
+        arguments: &[Expression],
+        context: Context,
+        signals: &mut dyn Signals,
+    ) -> Result<Value, BadSetting> {
+        let (team, value) = match arguments {
+            [value] => (None, value),
+            [Expression::Signal(team), value] => (Some(team.as_str()), value),
+            _ => {
+                return Err(BadSetting::new(
+                    "",
+                    format!("the first of `{name}`'s two values must name a team"),
+                ));
+            }
+        };
+        let robots = signals.robots(team)?;
+        let of_each = robots
+            .map(|robot| self.compile(value, Context { robot: Some(robot), ..context }, signals));
+        let values = of_each.collect::<Result<Vec<_>, _>>()?;
+        Ok(match name {
+            "total" => self.fold(Operator::Add, &values, context.timing),
+            "least" => self.fold(Operator::Min, &values, context.timing),
+            "most" => self.fold(Operator::Max, &values, context.timing),
+            _ => self.average(&values, context.timing),
+        })
+    }
+
+    pub(super) fn mean_of_signals(&mut self, indices: Vec<usize>, timing: Timing) -> Value {
+        let values: Vec<_> = indices.iter().map(|&index| self.signal(index, timing)).collect();
+        if let [only] = values[..] {
+            return only;
+        }
+        let average = |program: &mut Self| {
+            Ok::<_, std::convert::Infallible>(program.average(&values, timing))
+        };
+        let Ok(mean) = self.once(Common::Mean(indices), timing, average);
+        mean
+    }
+
+    fn once<E>(
+        &mut self,
+        what: Common,
+        timing: Timing,
+        compile: impl FnOnce(&mut Self) -> Result<Value, E>,
+    ) -> Result<Value, E> {
+        if let Some(&(.., value)) =
+            self.common.iter().find(|known| known.1 == timing && known.0 == what)
+        {
+            return Ok(value);
+        }
+        let value = compile(self)?;
+        self.common.push((what, timing, value));
+        Ok(value)
+    }
+
+    fn average(&mut self, values: &[Value], timing: Timing) -> Value {
+        let (total, count) =
+            (self.fold(Operator::Add, values, timing), self.constant(values.len() as f32));
+        self.emit(timing, Operator::Divide, [total, count])
+    }
+
+    fn fold(&mut self, operator: Operator, values: &[Value], timing: Timing) -> Value {
+        if let [only] = values {
+            return *only;
+        }
+        // By halves, so that the processor need not wait for each result in turn.
+        let (left, right) = values.split_at(values.len() / 2);
+        let (left, right) = (self.fold(operator, left, timing), self.fold(operator, right, timing));
+        self.emit(timing, operator, [left, right])
     }
 }
 
@@ -185,6 +239,9 @@ fn check_call(name: &str, arguments: usize) -> Result<(), BadSetting> {
             format!("`{name}` compares two or more values; over a trial, use `lowest` or `highest`")
         }
         "recent" => "`recent` takes a value, and the share of it that is kept each step".to_owned(),
+        _ if ACROSS.contains(&name) => {
+            format!("`{name}` takes a value, and may have a team before it")
+        }
         "if" => "`if` takes a condition and two values".to_owned(),
         _ => format!("`{name}` takes one value, not {arguments}"),
     };

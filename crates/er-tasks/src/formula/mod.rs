@@ -6,16 +6,17 @@
 //!
 //! let mut program = Program::default();
 //! let formula = "highest(speed) - mean(speed)".parse()?;
-//! let spread = program.add(&formula, Timing::AtEnd, &mut |_name| Ok(0))?;
+//! let spread = program.add(&formula, Timing::AtEnd, &mut |_name: &str| Ok(0))?;
 //! for speed in [1.0, 2.0, 6.0] {
 //!     program.evaluate(Timing::EveryStep, &[Lanes::splat(speed)]);
 //! }
 //! program.evaluate(Timing::AtEnd, &[Lanes::splat(6.0)]);
-//! assert_eq!(program.get(spread, &[])[0], 3.0);
+//! assert_eq!(program.get(spread)[0], 3.0);
 //! # Ok::<(), er_lanes::setting::BadSetting>(())
 //! ```
 
 mod compile;
+mod names;
 mod parse;
 mod program;
 
@@ -23,13 +24,16 @@ use std::fmt;
 use std::str::FromStr;
 
 use er_lanes::setting::BadSetting;
+use schemars::JsonSchema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
+pub use self::names::Signals;
 pub use self::program::{Program, Timing, Value, is_true};
 
 /// A parsed formula, whose names have not yet been looked up.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Formula(Expression);
+#[derive(Clone, Debug, PartialEq, JsonSchema)]
+#[schemars(title = "formula", description = "", extend("type" = ["string", "number", "boolean"]))]
+pub struct Formula(#[schemars(with = "String")] Expression);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Expression {
@@ -38,12 +42,12 @@ enum Expression {
     Negate(Box<Expression>),
     Not(Box<Expression>),
     /// Operators applied from left to right. As a list, a long sum needs no deep recursion.
-    Chain(Box<Expression>, Vec<(Binary, Expression)>),
+    Chain(Box<Expression>, Vec<(Operator, Expression)>),
     Call(String, Vec<Expression>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Binary {
+enum Operator {
     Add,
     Subtract,
     Multiply,
@@ -58,6 +62,17 @@ enum Binary {
     Unequal,
     And,
     Or,
+    // These take one operand, and ignore the second.
+    Copy,
+    Negate,
+    Not,
+    Abs,
+    Sqrt,
+    /// Replaces its target by the second operand where the first is true.
+    ReplaceIf,
+    /// Adds the first operand to its target by Kahan's method, and keeps what rounding has lost in
+    /// the second. A plain `f32` sum would be a percent out after a million steps.
+    Accumulate,
 }
 
 impl FromStr for Formula {

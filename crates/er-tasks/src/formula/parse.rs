@@ -6,18 +6,18 @@ use winnow::combinator::{alt, opt, preceded, repeat};
 use winnow::token::{any, one_of, take_while};
 use winnow::{Parser, Result};
 
-use super::{Binary, Expression};
+use super::{Expression, Operator};
 
 const MOST_BYTES: usize = 20_000;
 const MOST_NESTING: usize = 50;
 
-const COMPARISONS: &[(&str, Binary)] = &[
-    ("<", Binary::Less),
-    ("<=", Binary::AtMost),
-    (">", Binary::Greater),
-    (">=", Binary::AtLeast),
-    ("==", Binary::Equal),
-    ("!=", Binary::Unequal),
+const COMPARISONS: &[(&str, Operator)] = &[
+    ("<", Operator::Less),
+    ("<=", Operator::AtMost),
+    (">", Operator::Greater),
+    (">=", Operator::AtLeast),
+    ("==", Operator::Equal),
+    ("!=", Operator::Unequal),
 ];
 
 /// What other languages write, and what to write here.
@@ -64,11 +64,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn either(&mut self) -> Parsed {
-        self.chain(&[("or", Binary::Or)], Self::both)
+        self.chain(&[("or", Operator::Or)], Self::both)
     }
 
     fn both(&mut self) -> Parsed {
-        self.chain(&[("and", Binary::And)], Self::negation)
+        self.chain(&[("and", Operator::And)], Self::negation)
     }
 
     fn negation(&mut self) -> Parsed {
@@ -85,11 +85,11 @@ impl Reader<'_> {
     }
 
     fn sum(&mut self) -> Parsed {
-        self.chain(&[("+", Binary::Add), ("-", Binary::Subtract)], Self::product)
+        self.chain(&[("+", Operator::Add), ("-", Operator::Subtract)], Self::product)
     }
 
     fn product(&mut self) -> Parsed {
-        self.chain(&[("*", Binary::Multiply), ("/", Binary::Divide)], Self::factor)
+        self.chain(&[("*", Operator::Multiply), ("/", Operator::Divide)], Self::factor)
     }
 
     fn factor(&mut self) -> Parsed {
@@ -124,7 +124,11 @@ impl Reader<'_> {
         }
     }
 
-    fn chain(&mut self, operators: &[(&str, Binary)], operand: fn(&mut Self) -> Parsed) -> Parsed {
+    fn chain(
+        &mut self,
+        operators: &[(&str, Operator)],
+        operand: fn(&mut Self) -> Parsed,
+    ) -> Parsed {
         let first = operand(self)?;
         let mut rest = Vec::new();
         while let Some(operator) = self.operator(operators) {
@@ -147,7 +151,7 @@ impl Reader<'_> {
         if self.take(")") { Ok(expression) } else { Err(self.expected("`)`")) }
     }
 
-    fn operator(&mut self, operators: &[(&str, Binary)]) -> Option<Binary> {
+    fn operator(&mut self, operators: &[(&str, Operator)]) -> Option<Operator> {
         operators.iter().find(|(symbol, _)| self.take(symbol)).map(|&(_, operator)| operator)
     }
 

@@ -1,0 +1,101 @@
+//! How far robots have got: waypoints reached in order, and tiles visited.
+
+use std::collections::HashSet;
+
+use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2, Wide};
+
+use crate::landmarks::Area;
+use crate::{Pose, Setup, State};
+
+/// The world's route, and where each robot is on it.
+pub(crate) struct Route {
+    /// The index of each of its zones.
+    zones: Vec<usize>,
+    /// For each robot and each of those, the lanes in which that is its next waypoint.
+    awaited: Vec<Vec<LaneSet>>,
+}
+
+impl Route {
+    pub fn new(setup: &Setup) -> Option<Self> {
+        let world = &setup.world;
+        let zones: Vec<_> = world.route.iter().filter_map(|name| world.zone_index(name)).collect();
+        let awaited = vec![vec![LaneSet::NONE; zones.len()]; setup.members().count()];
+        (!zones.is_empty()).then_some(Self { zones, awaited })
+    }
+
+    pub fn reset(&mut self, lane: usize) {
+        for awaited in &mut self.awaited {
+            awaited.iter_mut().enumerate().for_each(|(leg, lanes)| lanes.set(lane, leg == 0));
+        }
+    }
+
+    #[inline(always)]
+    pub fn observe<S: Simd>(
+        &mut self,
+        simd: S,
+        poses: &[Pose<Lanes>],
+        zones: &[Area],
+        signals: &mut [Lanes],
+    ) {
+        for (robot, (pose, awaited)) in poses.iter().zip(&mut self.awaited).enumerate() {
+            let (mut arrived, mut from_last_leg) = (LaneSet::NONE, LaneSet::NONE);
+            for (&zone, lanes) in self.zones.iter().zip(&mut *awaited) {
+                let here = *lanes & zones[zone].contains(pose.position.load(simd)).lanes();
+                *lanes = (*lanes - here) | from_last_leg;
+                (arrived, from_last_leg) = (arrived | here, here);
+            }
+            awaited[0] |= from_last_leg;
+            let reached = &mut signals[State::Waypoints.index(robot)];
+            reached.store(reached.load(simd) + arrived.mask(simd).number());
+        }
+    }
+}
+
+/// The squares of the floor that any robot's centre has been on.
+pub(crate) struct Tiles {
+    side: f32,
+    /// The lower-left corner of the one that each robot is on.
+    corners: Vec<Vec2<Lanes>>,
+    visited: [HashSet<[i32; 2]>; LANES],
+}
+
+impl Tiles {
+    pub fn new(setup: &Setup) -> Option<Self> {
+        let corners = vec![Vec2::default(); setup.members().count()];
+        Some(Self { side: setup.world.tile?.high, corners, visited: Default::default() })
+    }
+
+    pub fn reset(&mut self, lane: usize, poses: &[Pose<Lanes>], signals: &mut [Lanes]) {
+        self.visited[lane].clear();
+        for (robot, pose) in poses.iter().enumerate() {
+            self.enter(lane, robot, pose.position.get(lane), signals);
+        }
+    }
+
+    #[inline(always)]
+    pub fn observe<S: Simd>(
+        &mut self,
+        simd: S,
+        live: LaneSet,
+        poses: &[Pose<Lanes>],
+        signals: &mut [Lanes],
+    ) {
+        let zero = Wide::splat(simd, 0.0);
+        for (robot, pose) in poses.iter().enumerate() {
+            let within = pose.position.load(simd) - self.corners[robot].load(simd);
+            let is_on = zero.at_most(within.x.lesser(within.y))
+                & within.x.greater(within.y).below(zero + self.side);
+            for lane in live - is_on.lanes() {
+                self.enter(lane, robot, pose.position.get(lane), signals);
+            }
+        }
+    }
+
+    fn enter(&mut self, lane: usize, robot: usize, position: Vec2, signals: &mut [Lanes]) {
+        let [column, row] =
+            [position.x, position.y].map(|coordinate| (coordinate / self.side).floor());
+        self.corners[robot].set(lane, Vec2::new(column, row) * self.side);
+        self.visited[lane].insert([column as i32, row as i32]);
+        signals[State::Visited.index(robot)][lane] = self.visited[lane].len() as f32;
+    }
+}

@@ -1,0 +1,154 @@
+//! Rings of sensors, in every lane. An engine answers their rays, and the rest is done here.
+
+mod faults;
+mod infrared;
+mod light;
+mod sight;
+
+use er_lanes::{LaneSet, Lanes, Noise, Real, Seed, Simd, Wide};
+
+pub(crate) use self::faults::Breakdown;
+pub use self::faults::{Fault, FaultKind};
+use self::infrared::Cones;
+use self::light::Photometers;
+use self::sight::Eyes;
+use crate::engine::Engine;
+use crate::landmarks::Landmarks;
+use crate::response::Curve;
+use crate::ring::{MOST_SENSORS, Mount};
+use crate::{Ring, RingKind, Robot, Sensor, Setup};
+
+/// What every sensor of a ring has.
+struct Probe {
+    /// Its number in the ring.
+    number: usize,
+    /// Its index among the signals for a team's first member, and how far on the next one's is.
+    signal: usize,
+    stride: usize,
+    channel: u32,
+    curve: Option<Curve>,
+    inverse_range: Lanes,
+    noise: Lanes,
+}
+
+impl Probe {
+    fn mount(&mut self, lane: usize, mount: Mount) {
+        (self.inverse_range[lane], self.noise[lane]) = (1.0 / mount.range, mount.noise);
+    }
+}
+
+/// Where one robot's readings go, once they have their noise.
+pub(crate) struct Report<'a> {
+    /// Its place in its team.
+    pub member: usize,
+    pub noise: &'a Noise,
+    pub signals: &'a mut [Lanes],
+}
+
+impl Report<'_> {
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, probe: &Probe, clean: Wide<S>) {
+        let error =
+            self.noise.normal(clean.token(), probe.channel) * probe.noise.load(clean.token());
+        self.signals[probe.signal + self.member * probe.stride].store(clean + error);
+    }
+}
+
+/// The sensors of a ring that are read.
+enum Reader {
+    Cones(Cones),
+    Eyes(Box<Eyes>),
+    Photometers(Box<Photometers>),
+}
+
+/// All of a robot's rings. If nothing in them varies, a whole team shares one, and so stays in the
+/// processor's cache.
+pub(crate) struct Rings {
+    readers: Vec<(RingKind, Reader)>,
+    pub is_exact: bool,
+    /// The lanes that need not be drawn again.
+    settled: LaneSet,
+    mounts: Vec<Mount>,
+}
+
+impl Rings {
+    pub fn new(setup: &Setup, team: usize) -> Self {
+        let robot = &setup.robots[team];
+        let reader = |(&kind, ring): (&RingKind, &Ring)| {
+            let probe = |((sensor, signal), (_, next)): ((_, usize), (_, usize))| match sensor {
+                Sensor::Ring(own, number) if own == kind => Some(Probe {
+                    number,
+                    signal,
+                    stride: next - signal,
+                    channel: (kind as usize * MOST_SENSORS + number) as u32,
+                    curve: ring
+                        .response
+                        .as_ref()
+                        .map(|curves| curves.curve(number, ring.sensors())),
+                    inverse_range: Lanes::ZERO,
+                    noise: Lanes::ZERO,
+                }),
+                _ => None,
+            };
+            let readings = setup.readings(team, 0).zip(setup.readings(team, 1));
+            let probes: Vec<_> = readings.filter_map(probe).collect();
+            let reader = match kind {
+                _ if probes.is_empty() => return None,
+                RingKind::Infrared => Reader::Cones(Cones::new(probes)),
+                RingKind::Light => Reader::Photometers(Box::new(Photometers::new(probes))),
+                _ => Reader::Eyes(Box::new(Eyes::new(kind, ring, probes))),
+            };
+            Some((kind, reader))
+        };
+        Self {
+            readers: robot.rings.iter().filter_map(reader).collect(),
+            is_exact: robot.body.radius.is_exact() && robot.rings.values().all(Ring::is_exact),
+            settled: LaneSet::NONE,
+            mounts: Vec::new(),
+        }
+    }
+
+    /// Draws a lane's sensors, for a body of this `radius`.
+    pub fn reset(&mut self, lane: usize, robot: &Robot, radius: f32, seed: Seed) {
+        if self.settled.contains(lane) {
+            return;
+        }
+        self.settled.set(lane, self.is_exact);
+        for (kind, reader) in &mut self.readers {
+            robot.rings[kind].draw(Seed(seed.0.wrapping_add(*kind as u64)), &mut self.mounts);
+            match reader {
+                Reader::Cones(cones) => cones.mount(lane, radius, &self.mounts),
+                Reader::Eyes(eyes) => eyes.mount(lane, radius, &self.mounts),
+                Reader::Photometers(meters) => meters.mount(lane, radius, &self.mounts),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn read<S: Simd>(
+        &mut self,
+        simd: S,
+        live: LaneSet,
+        robot: usize,
+        engine: &mut dyn Engine,
+        landmarks: &Landmarks,
+        report: &mut Report,
+    ) {
+        for (_, reader) in &mut self.readers {
+            match reader {
+                Reader::Cones(cones) => {
+                    engine.cast(live, robot, &cones.fans, &mut cones.distances);
+                    cones.read(simd, report);
+                }
+                Reader::Eyes(eyes) => {
+                    engine.look(live, robot, &mut eyes.gaze);
+                    eyes.read(report);
+                }
+                Reader::Photometers(meters) => {
+                    meters.find_lamps(live, robot, engine, landmarks);
+                    meters.read(report);
+                }
+            }
+        }
+    }
+}

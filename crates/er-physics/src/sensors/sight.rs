@@ -1,0 +1,116 @@
+//! Sonars, range finders, whiskers, photoreceptors and cameras.
+//!
+//! Each is a cone of long rays, with its tip at the robot's centre. Distances are from the rim.
+
+use er_lanes::{LANES, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
+
+use super::{Probe, Report};
+use crate::engine::{Gaze, Sheaf};
+use crate::geometry::pseudo_angle;
+use crate::ring::Mount;
+use crate::{Ring, RingKind};
+
+pub(super) struct Eyes {
+    kind: RingKind,
+    probes: Vec<Probe>,
+    rays_each: usize,
+    radius: Lanes,
+    longest_range: f32,
+    pub gaze: Gaze,
+    /// What the gaze met, ray by ray.
+    distances: Vec<Lanes>,
+    shades: Vec<Lanes>,
+    /// The rays in the order of the gaze: about anticlockwise, so that each sheaf is narrow.
+    order: Vec<usize>,
+}
+
+impl Eyes {
+    pub fn new(kind: RingKind, ring: &Ring, probes: Vec<Probe>) -> Self {
+        let rays = probes.len() * ring.rays;
+        let wants_shades = matches!(kind, RingKind::Photoreceptor | RingKind::Camera);
+        let mut mounts = Vec::new();
+        ring.draw(Seed(0), &mut mounts);
+        let (usual, mut order) = (directions(&probes, ring.rays, &mounts), Vec::from_iter(0..rays));
+        order.sort_by(|&a, &b| pseudo_angle(usual[a]).total_cmp(&pseudo_angle(usual[b])));
+        Self {
+            kind,
+            probes,
+            rays_each: ring.rays,
+            radius: Lanes::ZERO,
+            longest_range: ring.range.high,
+            gaze: Gaze {
+                wants_shades,
+                sheaves: std::array::from_fn(|_| vec![Sheaf::default(); rays.div_ceil(LANES)]),
+                range: 0.0,
+            },
+            distances: vec![Lanes::ZERO; rays],
+            shades: vec![Lanes::ZERO; if wants_shades { rays } else { 0 }],
+            order,
+        }
+    }
+
+    pub fn mount(&mut self, lane: usize, radius: f32, mounts: &[Mount]) {
+        self.radius[lane] = radius;
+        // With the margin, a ray that meets nothing reads the same whatever other lanes need.
+        self.gaze.range = self.gaze.range.max((radius + self.longest_range) * 1.01);
+        self.probes.iter_mut().for_each(|probe| probe.mount(lane, mounts[probe.number]));
+        let directions = directions(&self.probes, self.rays_each, mounts);
+        let directions: Vec<_> = self.order.iter().map(|&ray| directions[ray]).collect();
+        self.gaze.sheaves[lane] = directions.chunks(LANES).map(Sheaf::new).collect();
+    }
+
+    #[inline(never)]
+    pub fn read(&mut self, report: &mut Report) {
+        dispatch!(simd => self.respond(simd, report));
+    }
+
+    /// Turns a vector of rays for each lane into a vector of lanes for each ray.
+    #[inline(always)]
+    fn collect<S: Simd, const SHADES: bool>(&mut self, simd: S) {
+        for (sheaf, rays) in self.order.chunks(LANES).enumerate() {
+            let mut rows = [Wide::splat(simd, 0.0); LANES];
+            for (row, sheaves) in rows.iter_mut().zip(&self.gaze.sheaves) {
+                *row = if SHADES { &sheaves[sheaf].shades } else { &sheaves[sheaf].distances }
+                    .load(simd);
+            }
+            for (&ray, &lanes) in rays.iter().zip(&Wide::transpose(rows)) {
+                if SHADES { &mut self.shades[ray] } else { &mut self.distances[ray] }.store(lanes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn respond<S: Simd>(&mut self, simd: S, report: &mut Report) {
+        self.collect::<S, false>(simd);
+        if self.gaze.wants_shades {
+            self.collect::<S, true>(simd);
+        }
+        let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+        for (index, probe) in self.probes.iter().enumerate() {
+            let (mut nearest, mut shades) = (one, zero);
+            for ray in index * self.rays_each..(index + 1) * self.rays_each {
+                let from_rim = self.distances[ray].load(simd) - self.radius.load(simd);
+                let share = from_rim * probe.inverse_range.load(simd);
+                nearest = share.lesser(nearest);
+                if let Some(shade) = self.shades.get(ray) {
+                    shades = shades + Wide::select(share.below(one), shade.load(simd), zero);
+                }
+            }
+            let clean = match (self.kind, &probe.curve) {
+                (_, Some(curve)) => curve.at(nearest),
+                (RingKind::Sonar | RingKind::RangeFinder, _) => nearest.greater(zero),
+                (RingKind::Whisker, _) => nearest.below(one).number(),
+                _ => shades / one.constant(self.rays_each as f32),
+            };
+            report.add(probe, clean);
+        }
+    }
+}
+
+/// The direction of each ray of each probe.
+fn directions(probes: &[Probe], rays: usize, mounts: &[Mount]) -> Vec<Vec2> {
+    probes
+        .iter()
+        .flat_map(|probe| (0..rays).map(|ray| mounts[probe.number].ray(ray, rays)))
+        .collect()
+}

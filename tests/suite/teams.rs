@@ -1,0 +1,113 @@
+use crate::{Desk, assert_ends_with, driving_ahead};
+
+/// Three hares at 0.2 m/s, and a tortoise at 0.05 m/s, all driving east.
+const RACE: &str = r#"
+[world]
+arena = { width = 3, height = 2 }
+object = [{ name = "food", place = { x = 2.9, y = 1.9 } }]
+
+[[robot]]
+name = "hare"
+model = "e-puck"
+count = 3
+body.top_speed = 0.2
+place = { x = 0.5, y = [0.1, 0.9] }
+heading = 0
+inputs = ["ir.front", "tortoise.bearing"]
+controller.kind = "feed-forward"
+
+[[robot]]
+name = "tortoise"
+model = "khepera"
+body.top_speed = 0.05
+place = { x = 0.5, y = 1.5 }
+heading = 0
+inputs = ["ir"]
+controller.kind = "feed-forward"
+
+[trial]
+steps = 10
+fitness = "hare.x - tortoise.x"
+terms.squared = "speed * speed"
+variables.count = 0
+
+[search]
+generations = 3
+population = 6
+"#;
+
+#[test]
+fn a_bare_signal_is_the_mean_and_functions_gather_across_robots() {
+    assert_ends_with(
+        RACE,
+        &[],
+        &[
+            ("speed", 0.1625),
+            ("step", 10.0),
+            ("hare.x - tortoise.x", 0.15),
+            ("100 * squared", 2.6406),
+            ("100 * average(squared)", 3.0625),
+            ("total(hare, sum(speed))", 6.0),
+            ("least(x) + most(x)", 1.25),
+            ("total(x > average(x))", 3.0),
+            ("tortoise.hare.distance == least(hare, tortoise.distance)", 1.0),
+        ],
+    );
+}
+
+#[test]
+fn a_rule_is_tried_for_each_robot_of_its_team_and_two_never_take_one_object() {
+    let count = |rule: &str| format!("rule=[{{ when = 'step == 1', add.count = 1, {rule} }}]");
+    assert_ends_with(RACE, &[&count("")], &[("count", 1.0)]);
+    assert_ends_with(RACE, &[&count("robot = 'hare'")], &[("count", 3.0)]);
+    assert_ends_with(RACE, &[&count("robot = 'hare', remove = 'food'")], &[("count", 1.0)]);
+}
+
+#[test]
+fn each_robot_has_noise_of_its_own() {
+    for outcome in driving_ahead(RACE, &["trial.fitness=most(hare, ir.0) - least(hare, ir.0)"]) {
+        assert!(outcome.fitness > 0.001);
+    }
+}
+
+#[test]
+fn each_team_evolves_its_own_controller_and_every_robots_steps_count() {
+    let desk = Desk::new();
+    desk.write("race.toml", RACE);
+    let described = desk.json("check race.toml", &[]);
+    assert_eq!((&described["robots"], &described["parameters"]), (&4.into(), &36.into()));
+    let run =
+        desk.json("run race.toml --out out", &["search.generations=30", "search.population=30"]);
+    assert_eq!(run["test"]["steps"], 200 * 10 * 4);
+    // The best that can be done is for the hares to advance and the tortoise to reverse.
+    assert!(crate::number(&run["test"]["fitness"]) > 0.22, "{run}");
+    assert_eq!(desk.json("test out", &[])["test"], run["test"]);
+    desk.er("test out", &["robot.hare.count=5"]).done();
+    desk.er("test out", &["robot.tortoise.inputs=['ir.front']"])
+        .ends(2, &["for `tortoise`, it reads"]);
+}
+
+#[test]
+fn a_faulty_team_or_ring_is_refused_with_the_cause() {
+    let desk = Desk::new();
+    desk.write("race.toml", RACE);
+    for (change, phrase) in [
+        ("robot.tortoise.count=2", "several robots cannot start at one point"),
+        ("robot.hare.count=30", "too crowded"),
+        ("robot.hare.count=4000000000", "must be from 1 to 1000"),
+        ("robot.tortoise.name=food", "`food` is taken"),
+        ("robot=[]", "at least one"),
+        ("trial.fitness=total(hares, x)", "did you mean `hare`?"),
+        ("trial.fitness=hare.sped", "did you mean `hare.speed`?"),
+        ("trial.fitness=total(camera.0)", "needs `robot.camera = {}`"),
+        ("rule=[{ when = 1, remove = 'food' }]", "must name a team"),
+        ("robot.hare.inputs=['light']", "needs `world.zone.light`"),
+        ("robot.hare.ir={ count = 4, bearings = [0] }", "give this or `bearings`"),
+        ("robot.hare.ir.bearings=[45]", "must be from -6.28"),
+        ("robot.hare.sonar.count=4000000000", "from 1 to 2048 sensors"),
+        ("robot.hare.model=epuck", "did you mean `e-puck`?"),
+        ("robot.hare.battery={ life = 9, charger = 'dock' }", "unknown zone `dock`"),
+    ] {
+        desk.er("check race.toml", &[change]).ends(2, &[phrase]);
+    }
+}
