@@ -51,22 +51,14 @@ fn seen_from(scenario: &Path, map: &Path) -> io::Result<String> {
 
 fn navigation(map: &Map, file: &str) -> String {
     // A surveyed building gets a robot the size of a TurtleBot, and anything else a Khepera.
-    let (body, speed, sight, goal) = if map.is_metric {
-        (
-            "radius = \"100 mm\", axle = \"160 mm\", top_speed = \"220 mm/s\", mass = 1, wheel_force = 5",
-            0.22,
-            0.5,
-            0.2,
-        )
-    } else {
-        ("top_speed = \"144 mm/s\"", 0.144, 0.1, 0.04)
-    };
+    let (model, speed, sight, goal) =
+        if map.is_metric { ("custom", 0.22, 0.5, 0.2) } else { ("khepera", 0.144, 0.1, 0.04) };
     let [width, height] = map.extent();
     let steps = (2.0 * (width + height) / (speed * 0.1)).clamp(200.0, 5000.0) as u32;
     let blanks = [
         ("DESCRIPTION", map.description.clone()),
         ("SCALE", map.scale.to_string()),
-        ("BODY", body.to_owned()),
+        ("MODEL", model.to_owned()),
         ("SIGHT", sight.to_string()),
         ("GOAL", goal.to_string()),
         ("CLEARANCE", if map.goal.is_some() { 0.0 } else { goal }.to_string()),

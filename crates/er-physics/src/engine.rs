@@ -16,7 +16,7 @@ use crate::{Disc, Pose, Setup};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum EngineKind {
-    /// Sixteen trials at once in vector lanes. Bodies have no mass.
+    /// Sixteen trials at once in vector lanes. Bodies have no momentum.
     Fast,
     /// One rapier world for each trial, with mass, force, friction and jointed fingers.
     Rigid,

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed, Time};
+use crate::gripper::FINGER_SPAN;
 use crate::world::{MASSES, SHADES, SIZES};
 use crate::{Battery, Fault, Place, Ring, RingKind, Sensor, World};
 
@@ -122,6 +123,8 @@ impl Robot {
     pub(crate) fn check(&self, world: &World) -> Result<(), BadSetting> {
         require_within("count", self.count, 1..=MOST_ROBOTS)?;
         self.body.check().map_err(|bad| bad.under("body"))?;
+        let fits = !self.gripper || self.body.radius.high < FINGER_SPAN[0];
+        require(fits, "gripper", "it is the Khepera's, and fits only a robot under 85 mm across")?;
         for (&kind, ring) in &self.rings {
             let response = ring.response.as_ref().map_or(Ok(()), crate::Response::check);
             response.and(ring.check(kind)).map_err(|bad| bad.under(kind.name()))?;

@@ -22,8 +22,9 @@ pub(crate) const MOST_OBJECTS: u32 = 2_000;
 /// Everything but the robots. The origin is the arena's lower-left corner.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("required" = []))]
 pub struct World {
-    /// Its extent and its outer walls.
+    /// Its extent and its outer walls. A scenario needs this or a `map`.
     pub arena: Arena,
     /// Further walls.
     #[serde(default, rename = "wall")]
