@@ -1,21 +1,21 @@
-//! The built-in scenarios. They are ordinary scenario files, carried inside the `er` binary.
+//! The built-in scenarios and studies. They are ordinary files, carried inside the `er` binary.
 
-macro_rules! scenarios {
-    ($($name:literal),* $(,)?) => {
-        /// The name and the text of each.
-        pub const ALL: &[(&str, &str)] = &[$(($name, include_str!(concat!($name, ".toml")))),*];
+macro_rules! files {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!($folder, $name, ".toml")))),*]
     };
 }
 
-scenarios![
-    "garbage-collector",
-    "garbage-collector-1997",
-    "obstacle-avoidance",
-    "reference",
-    "t-maze"
+/// The name and the text of each scenario.
+pub const ALL: &[(&str, &str)] = files![
+    "": "garbage-collector", "garbage-collector-1997", "obstacle-avoidance", "reference", "t-maze",
 ];
 
-/// The text of the one called `name`.
+/// The name and the text of each study.
+pub const STUDIES: &[(&str, &str)] =
+    files!["studies/": "noise-envelope", "nolfi-architectures", "nolfi-bootstrap"];
+
+/// The text of the scenario called `name`.
 pub fn text(name: &str) -> Option<&'static str> {
     ALL.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }

@@ -28,7 +28,7 @@ fn a_fault_in_a_file_gets_its_line_its_cause_and_the_nearest_name() {
         ("sum(speed)", "removed", 18, &["`removed` needs `gripper = true`"]),
         ("stop", "terms.x = 1\nstop", 17, &["a signal has this name"]),
         ("stop", "terms = { a = 1, b = 'a' }\nstop", 17, &["a term cannot use a term"]),
-        ("\"400 mm\"", "[0.05, 9]", 10, &["too crowded"]),
+        ("\"400 mm\"", "[0.05, 9]", 10, &["wider than the arena"]),
         ("arena", "wall = [{ points = [[30, 0], [30, 12]] }]\narena", 4, &["outside the arena"]),
         (
             "model",

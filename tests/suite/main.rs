@@ -10,8 +10,10 @@ mod recordings;
 mod reference;
 mod repeatability;
 mod results;
+mod resuming;
 mod rules;
 mod selection;
+mod studies;
 mod teams;
 
 use std::fs;
@@ -76,22 +78,25 @@ impl Desk {
         desk
     }
 
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        fs::write(self.path(name), contents).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     fn has(&self, name: &str) -> bool {
-        self.0.path().join(name).exists()
+        self.path(name).exists()
     }
 
     /// One column of a run's `progress.csv`.
     fn column(&self, folder: &str, name: &str) -> Vec<String> {
-        let mut table =
-            csv::Reader::from_path(self.0.path().join(folder).join("progress.csv")).unwrap();
+        let mut table = csv::Reader::from_path(self.path(folder).join("progress.csv")).unwrap();
         let column = table.headers().unwrap().iter().position(|header| header == name).unwrap();
         table.records().map(|row| row.unwrap()[column].to_owned()).collect()
     }

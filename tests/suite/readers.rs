@@ -35,7 +35,7 @@ fn map_is_read_or_refused(name: &str, text: &str) -> bool {
     let desk = Desk::new();
     desk.write("room.pgm", PICTURE);
     desk.write(name, text);
-    let path = desk.0.path().join(name);
+    let path = desk.path(name);
     let scenario =
         TINY.replace("arena = {", &format!("[map]\nfile = {:?}\n#", path.to_string_lossy()));
     has_a_cause(Map::read(&path)) && has_a_cause(Scenario::from_text("map", &scenario, &[]))

@@ -26,6 +26,7 @@ model = "e-puck"
 count = 2
 gripper = true
 battery.life = 1
+variables.VARIABLE = 0
 sonar = {}
 range_finder = {}
 whisker = {}

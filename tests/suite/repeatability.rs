@@ -45,7 +45,7 @@ fn results_match_their_committed_digests() {
         let fnv = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         format!("{:016x}", files(&desk, engine).concat().bytes().fold(0xcbf2_9ce4_8422_2325, fnv))
     });
-    assert_eq!(digests, ["7a1d5b5e4ceef5b0", "2a60c688af66fea9"]);
+    assert_eq!(digests, ["77f953f541fd212f", "f0374cf99da6dc0e"]);
 }
 
 #[test]

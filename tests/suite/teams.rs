@@ -50,7 +50,7 @@ fn a_bare_signal_is_the_mean_and_functions_gather_across_robots() {
             ("total(hare, sum(speed))", 6.0),
             ("least(x) + most(x)", 1.25),
             ("total(x > average(x))", 3.0),
-            ("tortoise.hare.distance == least(hare, tortoise.distance)", 1.0),
+            ("hare.distance == least(hare, tortoise.distance)", 1.0),
         ],
     );
 }
@@ -61,6 +61,20 @@ fn a_rule_is_tried_for_each_robot_of_its_team_and_two_never_take_one_object() {
     assert_ends_with(RACE, &[&count("")], &[("count", 1.0)]);
     assert_ends_with(RACE, &[&count("robot = 'hare'")], &[("count", 3.0)]);
     assert_ends_with(RACE, &[&count("robot = 'hare', remove = 'food'")], &[("count", 1.0)]);
+    let both = "rule=[{ when = 'step == 1', robot = 'tortoise', remove = 'food' }, \
+        { when = 'step == 1', robot = 'hare', remove = 'food' }]";
+    // Of three in a row beyond them all, the same one is nearest to every robot.
+    let row = "world.object.food={ count = 3, place = { x = [1, 2.9], y = 1.9, spacing = 0.2 } }";
+    assert_ends_with(RACE, &[both, row], &[("food.count", 2.0)]);
+}
+
+#[test]
+fn each_robot_has_its_own_variables_which_its_controller_can_read() {
+    let changes = [
+        "robot.hare={ variables.load = 1, inputs = ['load'] }",
+        "rule=[{ when = 'step <= 3 and y == most(hare, y)', robot = 'hare', add.load = 2 }]",
+    ];
+    assert_ends_with(RACE, &changes, &[("most(hare, load)", 7.0), ("load", 3.0), ("time", 1.0)]);
 }
 
 #[test]
@@ -96,6 +110,10 @@ fn a_faulty_team_or_ring_is_refused_with_the_cause() {
         ("robot.hare.count=30", "too crowded"),
         ("robot.hare.count=4000000000", "must be from 1 to 1000"),
         ("robot.tortoise.name=food", "`food` is taken"),
+        ("robot.hare.inputs=['count']", "one of the robot's own `variables`"),
+        ("robot.hare.variables.speed=1", "a signal has this name"),
+        ("robot.hare.camera={ count = 2048, rays = 64 }", "200000 rays in all"),
+        ("rule=[{ when = 1, move = { thing = 'hare', to.x = 50 } }]", "outside the arena"),
         ("robot=[]", "at least one"),
         ("trial.fitness=total(hares, x)", "did you mean `hare`?"),
         ("trial.fitness=hare.sped", "did you mean `hare.speed`?"),

@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "a command-line tool")]
 
 mod peers;
+mod replicate;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -37,6 +38,14 @@ enum Chore {
     },
     /// Time the reference workload beside Enki, and print the ratios
     Peers,
+    /// Run the built-in studies, and write what they find into docs/replications.md
+    Replicate {
+        /// Only this study
+        name: Option<String>,
+        /// Keep the runs of the last time, which is right only if no result can have changed since
+        #[arg(long)]
+        resume: bool,
+    },
 }
 
 fn main() -> Result<ExitCode> {
@@ -57,6 +66,9 @@ fn main() -> Result<ExitCode> {
         }
         Chore::Bench { arguments } => {
             cmd!(shell, "cargo bench --locked --package er-benches -- {arguments...}").run()?;
+        }
+        Chore::Replicate { name, resume } => {
+            replicate::rewrite(&shell, &build_er(&shell)?, name.as_deref(), resume)?
         }
         Chore::Peers => peers::compare(&shell, &build_er(&shell)?)?,
     }

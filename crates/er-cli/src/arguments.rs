@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
-use er_lab::Override;
+use er_lab::{Override, Shard};
 use er_physics::EngineKind;
 
 /// Evolve robot controllers on a fast simulator, and prove them on a rigid-body one.
@@ -22,7 +22,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the built-in scenarios
+    /// List the built-in scenarios and studies
     List,
     /// Write a commented scenario file to edit
     New(New),
@@ -32,6 +32,12 @@ pub enum Command {
     Schema,
     /// Evolve a controller, test it, and save both in a run folder
     Run(Run),
+    /// Continue a run that was stopped, from its last checkpoint
+    Resume(InFolder),
+    /// Derive a run again, and say whether its folder is identical
+    Verify(InFolder),
+    /// Run a scenario under several conditions and many seeds, and compare them
+    Study(Study),
     /// Score a run's champion again, under its scenario's test settings
     Test(Test),
     /// Measure control steps per CPU-second, and where the time goes
@@ -70,11 +76,43 @@ pub struct Run {
     /// The run folder, which must be new or empty [default: runs/NAME-SEED]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Start from the population in this run folder, or from this champion.json
+    #[arg(long, value_name = "DIR|FILE")]
+    pub from: Option<PathBuf>,
     /// The engine that the search runs on [default: the scenario's, or fast]
     #[arg(long)]
     pub engine: Option<Engine>,
     #[command(flatten)]
     pub changes: Changes,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads())]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct InFolder {
+    /// A run folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads())]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Study {
+    /// A built-in study, or a study file
+    #[arg(value_name = "NAME|FILE")]
+    pub study: PathBuf,
+    /// The study's folder; runs that have finished there are kept [default: studies/NAME]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// How many seeds each condition gets [default: the study's]
+    #[arg(long, value_name = "N")]
+    pub seeds: Option<u32>,
+    /// Do only share I of N equal shares of the runs, counted from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    pub shard: Shard,
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads())]
     pub threads: Option<u16>,

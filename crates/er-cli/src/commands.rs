@@ -2,25 +2,31 @@
 
 use std::path::Path;
 
-use er_lab::{Override, RunFolder, Scenario, Starter};
+use er_lab::{Error, Override, Plan, RunFolder, Scenario, Starter, StudyFolder};
 use er_lanes::Isa;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::arguments::{Arguments, Bench, Check, Command, Engine, New, Run, Test};
+use crate::arguments::{Arguments, Bench, Check, Command, Engine, InFolder, New, Run, Study, Test};
 use crate::failure::Failure;
 use crate::progress::Display;
-use crate::wording;
+use crate::{signals, wording};
 
 /// A command's result, for people and for programs.
 pub struct Output {
     pub text: String,
     pub json: serde_json::Value,
+    /// Whether the command was carried out, but its answer is no.
+    pub is_failure: bool,
 }
 
 impl Output {
     fn new(text: String, data: &impl Serialize) -> Result<Self, Failure> {
-        Ok(Self { text, json: serde_json::to_value(data).map_err(Failure::other)? })
+        Ok(Self {
+            text,
+            json: serde_json::to_value(data).map_err(Failure::other)?,
+            is_failure: false,
+        })
     }
 }
 
@@ -33,6 +39,9 @@ pub fn carry_out(arguments: &Arguments) -> Result<Output, Failure> {
         Command::Check(command) => on_threads(Some(1), || check(command)),
         Command::Schema => Output::new(format!("{:#}", er_lab::schema()), &er_lab::schema()),
         Command::Run(command) => on_threads(command.threads, || run(command, display)),
+        Command::Resume(command) => on_threads(command.threads, || resume(command, display)),
+        Command::Verify(command) => on_threads(command.threads, || verify(command, display)),
+        Command::Study(command) => on_threads(command.threads, || study(command, display)),
         Command::Test(command) => on_threads(command.threads, || test(command)),
         Command::Bench(command) => on_threads(Some(command.threads), || bench(command)),
     }
@@ -48,9 +57,14 @@ fn on_threads(
 
 fn list() -> Result<Output, Failure> {
     let scenarios = Scenario::built_in()?;
-    let entry = |scenario: &Scenario| json!({ "name": scenario.name(), "title": scenario.title() });
-    let entries: Vec<_> = scenarios.iter().map(entry).collect();
-    Output::new(wording::list(&scenarios), &json!({ "scenarios": entries }))
+    let scenarios: Vec<_> =
+        scenarios.iter().map(|one| (one.name(), one.title().to_owned())).collect();
+    let studies = er_lab::Study::built_in()?;
+    let entries = |all: &[(&str, String)]| -> Vec<_> {
+        all.iter().map(|(name, title)| json!({ "name": name, "title": title })).collect()
+    };
+    let both = json!({ "scenarios": entries(&scenarios), "studies": entries(&studies) });
+    Output::new(wording::list(&scenarios, &studies), &both)
 }
 
 fn new(command: &New) -> Result<Output, Failure> {
@@ -66,19 +80,64 @@ fn check(command: &Check) -> Result<Output, Failure> {
     Output::new(wording::check(&description), &description)
 }
 
-fn run(command: &Run, mut display: Display) -> Result<Output, Failure> {
+fn run(command: &Run, display: Display) -> Result<Output, Failure> {
+    let start =
+        command.from.as_ref().map(std::path::absolute).transpose().map_err(Failure::other)?;
     let changes = command.changes.and([
         command.seed.map(|seed| Override::new("seed", seed)),
         command.engine.map(|engine| engine.at("search.engine")),
+        start.map(|path| Override::new("start", path.to_string_lossy().as_ref())),
     ]);
     let plan = Scenario::open(&command.scenario, &changes)?.plan()?;
     let usual =
         Path::new("runs").join(format!("{}-{}", plan.scenario.name(), plan.scenario.seed()));
     let folder = RunFolder::create(command.out.clone().unwrap_or(usual), &plan)?;
+    carry_on(&plan, &folder, display)
+}
 
-    display.begin(&plan);
-    let summary = er_lab::run(&plan, &folder, |progress| display.show(&plan, progress))?;
+fn resume(command: &InFolder, display: Display) -> Result<Output, Failure> {
+    let folder = RunFolder::open(&command.folder)?.locked()?;
+    carry_on(&folder.scenario()?.plan()?, &folder, display)
+}
+
+fn carry_on(plan: &Plan, folder: &RunFolder, mut display: Display) -> Result<Output, Failure> {
+    signals::listen(folder.path())?;
+    display.begin(plan);
+    let summary = er_lab::run(plan, folder, |progress| {
+        display.show(plan, progress);
+        signals::flow()
+    })?;
     Output::new(wording::run(&summary, folder.path()), &summary)
+}
+
+fn verify(command: &InFolder, mut display: Display) -> Result<Output, Failure> {
+    let folder = RunFolder::open(&command.folder)?;
+    let plan = folder.scenario()?.plan()?;
+    display.begin(&plan);
+    let verification = er_lab::verify(&plan, &folder, |progress| display.show(&plan, progress))?;
+    let output = Output::new(wording::verify(&verification), &verification)?;
+    Ok(Output { is_failure: !verification.identical, ..output })
+}
+
+fn study(command: &Study, mut display: Display) -> Result<Output, Failure> {
+    let study = er_lab::Study::open(&command.study, command.seeds)?;
+    let usual = Path::new("studies").join(study.name());
+    let folder = StudyFolder::claim(command.out.clone().unwrap_or(usual), &study)?;
+    signals::listen(folder.path())?;
+    display.begin_study(&study);
+    let ran = study.run(&folder, command.shard, |progress| {
+        display.show_study(progress);
+        signals::flow()
+    });
+    drop(display);
+    if let Err(error @ (Error::Busy(_) | Error::Interrupted(_))) = ran {
+        return Err(error.into());
+    }
+    let findings =
+        folder.conclude(&study, |findings| er_report::publish_study(findings, folder.path()));
+    let findings = ran.and(findings)?;
+    let output = Output::new(wording::study(&findings, folder.path()), &findings)?;
+    Ok(Output { is_failure: findings.finished == 0 && !findings.failed.is_empty(), ..output })
 }
 
 fn test(command: &Test) -> Result<Output, Failure> {

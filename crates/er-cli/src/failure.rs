@@ -4,9 +4,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use er_lab::{Error, Origin};
+use er_lab::{Error, Origin, RunFolder, StudyFolder};
 use er_lanes::setting::BadSetting;
 use serde_json::json;
+
+use crate::wording::how_to_continue;
 
 const BAD_INPUT: u8 = 2;
 const OTHER: u8 = 1;
@@ -69,28 +71,38 @@ impl From<BadSetting> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let (status, advice) = match error {
-            Error::NoSuchScenario(fault) => return fault.into(),
+            Error::NoSuchName(fault) => return fault.into(),
             Error::Scenario(error) => {
                 let mut failure = Self::from(error.fault);
                 failure.message.extend(error.during.map(|during| format!(" (in {during})")));
                 return Self { origin: Some(error.origin), ..failure };
             }
-            Error::Occupied(_) => (
-                BAD_INPUT,
-                Some("name another folder with --out; the usual one also changes with --seed"),
-            ),
-            Error::Exists(_)
+            Error::Occupied(ref path) if RunFolder::open(path).is_ok() && !RunFolder::is_finished(path) => {
+                (BAD_INPUT, format!("it holds an unfinished run; {}", how_to_continue(path)))
+            }
+            Error::Occupied(_) => (BAD_INPUT, "name another folder with --out".to_owned()),
+            Error::Unreadable { ref path, .. } if StudyFolder::is_at(path) => {
+                (BAD_INPUT, format!("it is a study's, and has run folders under runs/; {}", how_to_continue(path)))
+            }
+            Error::Unfinished(ref path) => (BAD_INPUT, how_to_continue(path)),
+            Error::Interrupted(ref path) => (OTHER, how_to_continue(path)),
+            Error::Changed { .. } => {
+                (BAD_INPUT, "put it back, or use another folder; `er run --from` starts a new run from an old one".to_owned())
+            }
+            Error::Busy(_)
+            | Error::Exists(_)
+            | Error::ForeignCheckpoint
             | Error::Misfit(_)
             | Error::Unreadable { .. }
-            | Error::CannotMake { .. } => (BAD_INPUT, None),
-            Error::NoFiniteScore(_) => (
-                OTHER,
-                Some(
-                    "look in trial.fitness for a division by zero, or the root of a negative number",
-                ),
-            ),
-            Error::Unwritable { .. } => (OTHER, None),
+            | Error::CannotMake { .. } => (BAD_INPUT, String::new()),
+            Error::NoFiniteScore(_) => {
+                (OTHER, "look in trial.fitness for a division by zero, or the root of a negative number".to_owned())
+            }
+            Error::Unwritable { .. } => {
+                (OTHER, "what was already saved is safe; make room, and then use `er resume` or repeat `er study`".to_owned())
+            }
         };
-        Self { status, advice: Vec::from_iter(advice.map(str::to_owned)), ..Self::other(error) }
+        let advice = Some(advice).filter(|advice| !advice.is_empty());
+        Self { status, advice: Vec::from_iter(advice), ..Self::other(error) }
     }
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod progress;
+mod signals;
 mod wording;
 
 use std::io::Write;
@@ -23,8 +24,8 @@ pub fn main() -> ExitCode {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 Err(Failure::other(error))
             }
-            _ => Ok(()),
+            _ => Ok(if output.is_failure { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
         }
     });
-    result.map_or_else(|failure| failure.report(arguments.json), |()| ExitCode::SUCCESS)
+    result.unwrap_or_else(|failure| failure.report(arguments.json))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use er_lab::{Plan, Progress};
+use er_lab::{Plan, Progress, Study, StudyProgress};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use tracing::Level;
 
@@ -11,7 +11,7 @@ const SEARCHING: &str = "{prefix} [{bar:24}] {percent}%  {wide_msg} {eta} left";
 
 pub struct Display {
     bar: ProgressBar,
-    /// The stage of the last generation shown.
+    /// The stage of the last generation shown, or how many of a study's runs had ended.
     stage: Option<usize>,
 }
 
@@ -33,12 +33,41 @@ impl Display {
         let scenario = &plan.scenario;
         let title = if scenario.title().is_empty() { scenario.name() } else { scenario.title() };
         self.say(&format!("{title} (seed {})", scenario.seed()));
+        self.open_bar();
+    }
+
+    pub fn begin_study(&self, study: &Study) {
+        self.say(&format!("{} ({} runs)", study.title(), study.runs().count()));
+        self.open_bar();
+    }
+
+    pub fn show_study(&mut self, progress: &StudyProgress) {
+        let StudyProgress { runs, earlier, ended, failed, under_way } = *progress;
+        if self.stage.replace(ended) != Some(ended) {
+            if ended == earlier && earlier > 0 {
+                self.say(&format!("  {earlier} of {runs} had already finished"));
+            }
+            self.bar.set_prefix(format!("{ended}/{runs} runs"));
+            self.bar.set_message(if failed > 0 {
+                format!("{failed} failed,")
+            } else {
+                String::new()
+            });
+        }
+        let done = ((ended - earlier) as f64 + under_way) / (runs - earlier).max(1) as f64;
+        self.bar.set_position((done * TICKS as f64) as u64);
+    }
+
+    fn open_bar(&self) {
         self.bar.set_length(TICKS);
         self.restyle(SEARCHING);
         self.bar.set_draw_target(ProgressDrawTarget::stderr());
     }
 
     pub fn show(&mut self, plan: &Plan, progress: &Progress) {
+        if self.stage.is_none() && progress.generation > 1 {
+            self.say(&format!("  continuing after generation {}", progress.generation - 1));
+        }
         if self.stage.replace(progress.stage) != Some(progress.stage) {
             let (stage, count) = (&plan.stages[progress.stage], plan.stages.len());
             let name =

@@ -2,12 +2,56 @@
 
 use std::path::Path;
 
-use er_lab::{Benchmark, Description, Scenario, Score, Split, Summary, Warning};
+use er_lab::{
+    Benchmark, Description, Difference, Findings, Score, Split, StudyFolder, Summary, Verification,
+    Warning,
+};
+use er_report::figure;
 
-pub fn list(scenarios: &[Scenario]) -> String {
-    let width = scenarios.iter().map(|scenario| scenario.name().len()).max().unwrap_or(0);
-    let line = |scenario: &Scenario| format!("{:width$}  {}", scenario.name(), scenario.title());
-    scenarios.iter().map(line).collect::<Vec<_>>().join("\n")
+pub fn list(scenarios: &[(&str, String)], studies: &[(&str, String)]) -> String {
+    let width = scenarios.iter().chain(studies).map(|(name, _)| name.len()).max().unwrap_or(0);
+    let lines = |all: &[(&str, String)]| -> String {
+        all.iter().map(|(name, title)| format!("\n  {name:width$}  {title}")).collect()
+    };
+    format!(
+        "Scenarios, for `er run`:{}\n\nStudies, for `er study`:{}",
+        lines(scenarios),
+        lines(studies)
+    )
+}
+
+pub fn how_to_continue(folder: &Path) -> String {
+    if StudyFolder::is_at(folder) {
+        return "the same `er study` command continues it".to_owned();
+    }
+    format!("continue with: er resume {}", shell_word(&folder.display().to_string()))
+}
+
+pub fn verify(verification: &Verification) -> String {
+    let Verification { generations, finished, difference, .. } = verification;
+    match difference {
+        Some(Difference { file, place, saved, derived }) => {
+            format!(
+                "The run first differs in {file}, at {place}: the folder has {saved}, and the run gives {derived}."
+            )
+        }
+        None if *finished => format!(
+            "The run is identical: all {generations} generations, the champion and its scores."
+        ),
+        None => format!(
+            "The run is identical for the {generations} generations that it has. It has not finished."
+        ),
+    }
+}
+
+pub fn study(findings: &Findings, folder: &Path) -> String {
+    let tables: String =
+        er_report::tables(findings).iter().map(|table| table.to_text() + "\n").collect();
+    format!(
+        "\n{tables}{}\nThe files are in {}: results.csv, statistics.md, statistics.tex and summary.json.",
+        er_report::standing(findings),
+        folder.display()
+    )
 }
 
 pub fn new(file: &Path) -> String {
@@ -40,6 +84,9 @@ pub fn check(description: &Description) -> String {
     lines.extend(description.warnings.iter().map(|warning| match warning {
         Warning::NotSurveyed => "\nwarning: this world is too large to check where the robot can go".to_owned(),
         Warning::BlockedStart => "\nwarning: in the first test trial, the robot has next to no room to move".to_owned(),
+        Warning::TooHeavy { object } => {
+            format!("\nwarning: on rigid, one robot is too weak to push world.object.{object}, though on fast it can")
+        }
         Warning::OutOfReach { zone } => {
             format!("\nwarning: in the first test trial, no way to `{zone}` is wide enough for the robot")
         }
@@ -57,7 +104,7 @@ pub fn run(summary: &Summary, folder: &Path) -> String {
          The files are in {shown}: champion.json, summary.json, progress.csv and scenario.toml.\n\n\
          Try next:\n  \
            er test {argument} --trials 1000 --seed {other_seed}  # more unseen trials\n  \
-           er test {argument} --set robot.ir.noise=0.06  # noisier sensors\n  \
+           er test {argument} --set robot.body.wheel_noise=0.1  # noisier wheels\n  \
            er run {} --seed {other_seed}  # the same experiment again",
         test(summary),
         summary.seconds,
@@ -81,6 +128,13 @@ pub fn test(summary: &Summary) -> String {
     lines.extend(
         summary.other_engine.iter().map(|score| achievement(score, summary.defines_success)),
     );
+    lines.extend(summary.extra_tests.iter().map(|(name, score)| {
+        format!(
+            "The extra test `{name}`, on {}, gives a mean fitness of {}.",
+            score.engine,
+            figure(score.fitness)
+        )
+    }));
     lines.join("\n")
 }
 
@@ -124,11 +178,6 @@ fn count(number: f64) -> String {
         1e6.. => format!("{:.1} million", number / 1e6),
         _ => format!("{number:.0}"),
     }
-}
-
-/// A mean to four significant digits, whatever its size.
-fn figure(mean: f64) -> String {
-    format!("{mean:.3e}").parse().unwrap_or(mean).to_string()
 }
 
 /// `text` as one argument of a command that the user may paste.

@@ -75,7 +75,7 @@ pub fn bench(
         is_over.store(true, Relaxed);
         result.map(|()| sampler.join().expect("sampling cannot panic"))
     })?;
-    let (steps, cpu_seconds) = (evaluator.steps(), cpu_clock.elapsed().as_secs_f64());
+    let (steps, cpu_seconds) = (evaluator.take_steps(), cpu_clock.elapsed().as_secs_f64());
     Ok(Benchmark {
         workload: scenario.name().to_owned(),
         engine,

@@ -1,10 +1,14 @@
 //! The controller that a run leaves behind.
 
+use std::path::Path;
+
 use er_lanes::setting::BadSetting;
 use er_neuro::{Architecture, Network};
 use er_physics::Channel;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::scenario::read_text;
 use crate::{Error, Experiment};
 
 /// What a controller's numbers mean. It works only where they mean the same.
@@ -117,21 +121,15 @@ pub struct Champion {
 impl Champion {
     pub(crate) const VERSION: u32 = 1;
 
+    /// The champion in a `champion.json`.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::from_json(&read_text(path)?)
+            .map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })
+    }
+
     /// The champion in the text of a `champion.json`, or why there is none.
     pub fn from_json(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
-
-        let Header { version } = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        if version != Self::VERSION {
-            return Err(format!(
-                "this er reads champions of version {}, not {version}",
-                Self::VERSION
-            ));
-        }
-        let champion: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let champion: Self = from_versioned_json(text, "champions", Self::VERSION)?;
         for brain in &champion.controllers {
             brain.network().map_err(|bad| bad.to_string())?;
         }
@@ -156,4 +154,22 @@ impl Champion {
             None => Ok(self.controllers.iter().flat_map(|brain| brain.weights.clone()).collect()),
         }
     }
+}
+
+/// The `T` in `text`, unless that is not of the `known` version of such `files`.
+pub(crate) fn from_versioned_json<T: DeserializeOwned>(
+    text: &str,
+    files: &str,
+    known: u32,
+) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    let Header { version } = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    if version != known {
+        return Err(format!("this er reads {files} of version {known}, not {version}"));
+    }
+    serde_json::from_str(text).map_err(|error| error.to_string())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::f32::consts::PI;
 use std::time::Duration;
 
-use er_physics::{Channel, Reach, Setup, Simulation, Survey};
+use er_physics::{Channel, Object, ObjectKind, Reach, Setup, Simulation, Survey};
 use serde::Serialize;
 
 use crate::{Error, Experiment, Interface, Plan, bench};
@@ -55,6 +55,11 @@ pub enum Warning {
     NotSurveyed,
     /// The robot starts with next to no room to move.
     BlockedStart,
+    /// An object that `fast` lets any robot push is too heavy for one on `rigid`.
+    TooHeavy {
+        /// The index of its group.
+        object: usize,
+    },
     /// No way that is wide enough for the robot leads to a zone.
     OutOfReach {
         /// The zone's name.
@@ -76,7 +81,8 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
     let signals = (0..designs.len()).flat_map(|team| setup.signals(team)).map(|(name, _)| name);
     let (recordings, mut seen) = (experiment.recordings().iter(), HashSet::new());
     let survey = survey(experiment)?;
-    let most_steps = plan.stages.iter().map(|stage| stage.most_steps()).sum::<f64>();
+    let most_steps =
+        plan.budget().unwrap_or_else(|| plan.stages.iter().map(|stage| stage.most_steps()).sum());
     let timing = bench(&plan.scenario, plan.stages[0].engine(), Duration::from_millis(100))?;
     Ok(Description {
         scenario: plan.scenario.name().to_owned(),
@@ -90,7 +96,7 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
         recordings: recordings.map(|(file, it)| (file.clone(), it.description.clone())).collect(),
         most_steps,
         most_cpu_seconds: most_steps / timing.steps_per_cpu_second,
-        warnings: warnings(setup, survey.reach),
+        warnings: warnings(setup, survey.reach).into_iter().chain(too_heavy(setup)).collect(),
     })
 }
 
@@ -103,6 +109,19 @@ fn warnings(setup: &Setup, reach: Option<Reach>) -> Vec<Warning> {
         .into_iter()
         .chain(missed.map(|(zone, _)| Warning::OutOfReach { zone: zone.name.clone() }))
         .collect()
+}
+
+fn too_heavy(setup: &Setup) -> impl Iterator<Item = Warning> {
+    let strongest =
+        setup.robots.iter().map(|robot| 2.0 * robot.body.wheel_force.low).fold(0.0, f32::max);
+    let resists = move |object: &Object| {
+        object.kind != ObjectKind::Fixed
+            && object.mass.high * object.friction.high * 9.81 > strongest
+    };
+    let groups = setup.world.objects.iter().enumerate();
+    groups
+        .filter(move |(_, object)| resists(object))
+        .map(|(object, _)| Warning::TooHeavy { object })
 }
 
 fn survey(experiment: &Experiment) -> Result<Survey, Error> {

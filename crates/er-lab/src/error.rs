@@ -12,9 +12,9 @@ pub enum Error {
     /// The scenario has a fault.
     #[error(transparent)]
     Scenario(#[from] Box<ScenarioError>),
-    /// A name is neither a file nor a built-in scenario.
+    /// A name is neither a file nor something built in.
     #[error("{}", .0.cause)]
-    NoSuchScenario(BadSetting),
+    NoSuchName(BadSetting),
     /// A file cannot be read, or is not what it should be.
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable {
@@ -29,6 +29,26 @@ pub enum Error {
     /// The folder for a new run already holds something.
     #[error("{} already exists, and a run never overwrites one", .0.display())]
     Occupied(PathBuf),
+    /// Another process is writing to a folder.
+    #[error("another er is at work in {}", .0.display())]
+    Busy(PathBuf),
+    /// A run has no champion yet.
+    #[error("the run in {} has not finished, so it has no champion", .0.display())]
+    Unfinished(PathBuf),
+    /// Results were got with other settings than those now asked for.
+    #[error("`{key}` is not what it was when the work in {} began", path.display())]
+    Changed {
+        /// The folder of those results.
+        path: PathBuf,
+        /// The first setting that differs.
+        key: String,
+    },
+    /// A checkpoint is whole, but is not one that its scenario could have left.
+    #[error("the checkpoint does not belong to this kind of run")]
+    ForeignCheckpoint,
+    /// The caller asked for a stop, and the work so far is saved in this folder.
+    #[error("stopped; the work so far is saved in {}", .0.display())]
+    Interrupted(PathBuf),
     /// The file for a new scenario is already there.
     #[error("{} already exists, and is left as it is", .0.display())]
     Exists(PathBuf),

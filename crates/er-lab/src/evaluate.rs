@@ -25,9 +25,9 @@ impl Evaluator {
         Ok(Self { experiment: experiment.clone(), pool })
     }
 
-    /// How many control steps it has run, counting each robot's.
-    pub fn steps(&self) -> u64 {
-        self.pool.steps() * self.experiment.robots() as u64
+    /// How many control steps it has run since this was last called, counting each robot's.
+    pub fn take_steps(&mut self) -> u64 {
+        self.pool.take_steps() * self.experiment.robots() as u64
     }
 
     /// The outcomes of the first genome on each of `seeds`, then those of the second, and so on.

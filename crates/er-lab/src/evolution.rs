@@ -1,13 +1,15 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
-use er_evo::{Optimiser, Race, Stages, Tally};
+use er_evo::{Optimiser, Race, Stages, Tally, best_first};
 use er_lanes::Outcome;
+use serde::{Deserialize, Serialize};
 
 use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
 use crate::population::Population;
 use crate::scenario::sections::{Combine, Search};
 use crate::seeds::{Purpose, seeds};
+use crate::store::{decode, encode};
 use crate::{Error, Evaluator, Plan, Stage};
 
 /// After this many generations in which every genome ties, the run says so.
@@ -16,18 +18,21 @@ const LONG_TIE: u32 = 20;
 pub(crate) struct Evolution<'a> {
     plan: &'a Plan,
     stages: Stages,
+    steps: u64,
     heat: Heat,
-    /// The control steps of earlier stages.
-    earlier_steps: u64,
+    /// The stage of that heat, and what runs its trials.
+    stage: Stage,
+    evaluator: Evaluator,
 }
 
-/// The stage under way.
+/// The state of the stage under way, or of the one that has just ended.
+#[derive(Serialize, Deserialize)]
 struct Heat {
-    stage: Stage,
+    index: usize,
     race: Race<Population>,
-    evaluator: Evaluator,
-    /// The best of the latest validation scores.
+    /// The best of the latest validation scores, and their generation.
     validation: f64,
+    validated_at: u64,
     tied_for: u32,
     has_warned_of_non_finite: bool,
 }
@@ -35,41 +40,30 @@ struct Heat {
 impl Heat {
     /// Starts stage `index` with the best of the populations `before` it, taken more than once if
     /// the stage wants more than there are.
-    fn new(plan: &Plan, index: usize, before: &[&Population]) -> Result<Self, Error> {
-        let stage = plan.stages[index].clone();
-        let (experiment, search) = (&stage.experiment, &stage.experiment.sections.search);
-        tracing::info!(index, name = stage.name, engine = %search.engine, search.populations, "stage begins");
+    fn new(plan: &Plan, index: usize, before: &[Vec<Vec<f32>>]) -> Result<Self, Error> {
+        let Stage { name, experiment, .. } = &plan.stages[index];
+        let search = &experiment.sections.search;
+        tracing::info!(index, name, engine = %search.engine, search.populations, "stage begins");
 
-        let genes = experiment.genes();
-        let mut founders = before.iter().cycle().map(|population| population.members());
+        let mut founders = before.iter().cycle().cloned();
         let seeds =
             seeds(plan.scenario.seed(), Purpose::Optimiser, index as u64).take(search.populations);
-        let populations = seeds
-            .map(|seed| Population::new(search, genes, founders.next().unwrap_or_default(), seed));
+        let populations = seeds.map(|seed| {
+            Population::new(search, experiment.genes(), founders.next().unwrap_or_default(), seed)
+        });
         let populations = populations.collect::<Result<Vec<_>, _>>();
         let populations = populations.map_err(|fault| experiment.blame(fault.under("search")))?;
         Ok(Self {
+            index,
             race: Race::new(populations, experiment.sections.finals.finalists),
-            evaluator: Evaluator::new(experiment, search.engine)?,
-            stage,
             validation: f64::NAN,
+            validated_at: 0,
             tied_for: 0,
             has_warned_of_non_finite: false,
         })
     }
 
-    /// Returns the scores, and the best genome's mean of each term.
-    fn train(&mut self, seed: u64, generation: u64) -> Result<(Tally, Vec<f64>), Error> {
-        let search = &self.stage.experiment.sections.search;
-        let trials: Vec<_> =
-            seeds(seed, Purpose::Training, generation).take(search.trials).collect();
-        let batch = self.race.ask();
-        let outcomes = self.evaluator.outcomes(&batch, &trials)?;
-        let scores: Vec<_> =
-            outcomes.chunks(trials.len()).map(|trials| combine(search, trials)).collect();
-        self.race.tell(batch, &scores).map_err(|_| Error::NoFiniteScore(generation))?;
-
-        let tally = Tally::of(&scores);
+    fn warn_of(&mut self, tally: Tally, generation: u64) {
         self.tied_for = if tally.best == tally.worst { self.tied_for + 1 } else { 0 };
         if self.tied_for == LONG_TIE {
             let score = tally.best;
@@ -83,20 +77,6 @@ impl Heat {
                 "{count} genomes of generation {generation} had no finite fitness; such genomes rank last"
             );
         }
-        let of_best = scores.iter().position(|&score| score == tally.best).unwrap_or(0);
-        let of_best = &outcomes[of_best * trials.len()..][..trials.len()];
-        let terms = (0..of_best[0].terms.len()).map(|at| mean(of_best, |trial| trial.terms[at]));
-        Ok((tally, terms.collect()))
-    }
-
-    fn validate(&mut self, seed: u64, generation: u64) -> Result<f64, Error> {
-        let trials = self.stage.experiment.sections.validation.trials;
-        let trials: Vec<_> = seeds(seed, Purpose::Validation, 0).take(trials).collect();
-        let scores =
-            self.race.validate(generation, |leaders| self.evaluator.fitness(leaders, &trials))?;
-        tracing::info!(generation, "validation scores {scores:.3?}");
-        self.validation = Tally::of(&scores).best;
-        Ok(self.validation)
     }
 }
 
@@ -114,14 +94,78 @@ fn combine(search: &Search, trials: &[Outcome]) -> f64 {
 }
 
 impl<'a> Evolution<'a> {
-    pub fn new(plan: &'a Plan) -> Result<Self, Error> {
-        let lengths = plan.stages.iter().map(|stage| stage.experiment.sections.search.generations);
-        Ok(Self {
-            plan,
-            stages: Stages::new(lengths.collect()),
-            heat: Heat::new(plan, 0, &[])?,
-            earlier_steps: 0,
+    pub fn new(plan: &'a Plan, saved: Option<&[u8]>) -> Result<Self, Error> {
+        let (stages, steps, heat, memory): (_, _, Heat, Vec<f32>) = match saved {
+            Some(saved) => decode(saved).ok_or(Error::ForeignCheckpoint)?,
+            None => {
+                let founders =
+                    plan.founders.as_ref().map_or(&[][..], |founders| &founders.populations);
+                (Stages::new(plan.stage_lengths()), 0, Heat::new(plan, 0, founders)?, Vec::new())
+            }
+        };
+        let mut stage = plan.stages.get(heat.index).ok_or(Error::ForeignCheckpoint)?.clone();
+        stage.recall(&memory);
+        let evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
+        Ok(Self { plan, stages, steps, heat, stage, evaluator })
+    }
+
+    fn begin(&mut self, index: usize) -> Result<(), Error> {
+        self.heat = Heat::new(self.plan, index, &self.populations())?;
+        self.stage = self.plan.stages[index].clone();
+        self.evaluator = Evaluator::new(&self.stage.experiment, self.stage.engine())?;
+        Ok(())
+    }
+
+    fn train(&mut self, generation: u64) -> Result<Progress, Error> {
+        let sections = &self.stage.experiment.sections;
+        let trials = seeds(self.plan.scenario.seed(), Purpose::Training, generation);
+        let trials: Vec<_> = trials.take(sections.search.trials).collect();
+        let batch = self.heat.race.ask();
+        let outcomes = self.evaluator.outcomes(&batch, &trials)?;
+        self.steps += self.evaluator.take_steps();
+        let of_each: Vec<_> = outcomes.chunks(trials.len()).collect();
+        let scores: Vec<_> =
+            of_each.iter().map(|trials| combine(&sections.search, trials)).collect();
+        self.heat.race.tell(batch, &scores).map_err(|_| Error::NoFiniteScore(generation))?;
+
+        let tally = Tally::of(&scores);
+        self.heat.warn_of(tally, generation);
+        let of_best = of_each[scores.iter().position(|&score| score == tally.best).unwrap_or(0)];
+        let mean_of = |name| {
+            let term = sections.trial.terms.keys().position(|own| own == name)?;
+            Some(mean(of_best, |trial| trial.terms[term]))
+        };
+        Ok(Progress {
+            generation,
+            stage: self.heat.index,
+            best: tally.best,
+            mean: tally.mean,
+            non_finite: tally.non_finite,
+            terms: self.plan.terms().into_iter().map(mean_of).collect(),
+            ..Progress::default()
         })
+    }
+
+    /// Scores the leaders, and notes the best of them in `progress`.
+    fn validate(&mut self, progress: &mut Progress) -> Result<(), Error> {
+        let count = self.stage.experiment.sections.validation.trials;
+        let trials: Vec<_> =
+            seeds(self.plan.scenario.seed(), Purpose::Validation, 0).take(count).collect();
+        let mut outcomes = Vec::new();
+        let scores = self.heat.race.validate(progress.generation, |leaders| {
+            outcomes = self.evaluator.outcomes(leaders, &trials)?;
+            Ok::<_, Error>(
+                outcomes.chunks(count).map(|trials| mean(trials, |trial| trial.fitness)).collect(),
+            )
+        })?;
+        self.steps += self.evaluator.take_steps();
+        tracing::info!(progress.generation, "validation scores {scores:.3?}");
+        (self.heat.validation, self.heat.validated_at) =
+            (Tally::of(&scores).best, progress.generation);
+        let of_best = &outcomes[best_first(&scores)[0] * count..][..count];
+        progress.validation = Some(self.heat.validation);
+        progress.validation_success = Some(mean(of_best, |trial| trial.success.into()));
+        Ok(())
     }
 
     /// The share of the work that is done, supposing that every trial runs to its limit.
@@ -139,41 +183,49 @@ impl<'a> Evolution<'a> {
 impl Method for Evolution<'_> {
     fn advance(&mut self) -> Result<Option<Progress>, Error> {
         let Some(stage) = self.stages.current() else { return Ok(None) };
-        if stage > 0 && self.stages.generations_in_stage() == 0 {
-            self.earlier_steps += self.heat.evaluator.steps();
-            self.heat = Heat::new(self.plan, stage, &self.heat.race.standings())?;
+        if stage != self.heat.index {
+            self.begin(stage)?;
         }
-        let (heat, seed) = (&mut self.heat, self.plan.scenario.seed());
-        let (generation, in_stage) =
-            (self.stages.generations() + 1, self.stages.generations_in_stage() + 1);
-
-        let (Tally { best, mean, non_finite, .. }, means) = heat.train(seed, generation)?;
-        let own = &heat.stage.experiment.sections.trial.terms;
-        let mean_of = |name| own.keys().position(|own| own == name).map(|at| means[at]);
-        let terms = self.plan.terms().into_iter().map(mean_of).collect();
-        let is_due = in_stage.is_multiple_of(heat.stage.experiment.sections.validation.every);
-        let mut validation = is_due.then(|| heat.validate(seed, generation)).transpose()?;
-        let goal_is_met = heat.stage.goal_is_met([in_stage as f64, best, mean, heat.validation]);
+        let mut progress = self.train(self.stages.generations() + 1)?;
+        let in_stage = self.stages.generations_in_stage() + 1;
+        let is_due = in_stage.is_multiple_of(self.stage.experiment.sections.validation.every);
+        if is_due {
+            self.validate(&mut progress)?;
+        }
+        let goal_is_met = self.stage.goal_is_met([
+            in_stage as f64,
+            progress.best,
+            progress.mean,
+            self.heat.validation,
+        ]);
         if !is_due && (goal_is_met || self.stages.is_last_generation()) {
-            validation = Some(heat.validate(seed, generation)?);
+            self.validate(&mut progress)?;
         }
         self.stages.advance(goal_is_met);
-
-        let steps = self.earlier_steps + self.heat.evaluator.steps();
-        Ok(Some(Progress {
-            generation,
-            stage,
-            steps,
-            best,
-            mean,
-            validation,
-            non_finite,
-            terms,
-            done: self.share_done(),
-        }))
+        Ok(Some(Progress { steps: self.steps, done: self.share_done(), ..progress }))
     }
 
-    fn finalists(&self) -> &[Finalist] {
-        self.heat.race.finalists()
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn leader(&self) -> Vec<f32> {
+        self.heat.race.leader()
+    }
+
+    fn populations(&self) -> Vec<Vec<Vec<f32>>> {
+        self.heat.race.standings().into_iter().map(Optimiser::members).collect()
+    }
+
+    fn finalists(&mut self) -> Result<Vec<Finalist>, Error> {
+        let generation = self.stages.generations();
+        if self.heat.validated_at != generation {
+            self.validate(&mut Progress { generation, ..Progress::default() })?;
+        }
+        Ok(self.heat.race.finalists().to_vec())
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(&self.stages, self.steps, &self.heat, self.stage.memory()))
     }
 }

@@ -1,16 +1,19 @@
 //! From a scenario file to a run folder.
 //!
 //! A run flows one way: a [`Scenario`] is checked into a [`Plan`], which [`run`] carries out, with
-//! its results going to a [`RunFolder`]. Trials spread over rayon's current thread pool.
+//! its results going to a [`RunFolder`]. Trials spread over rayon's current thread pool. A
+//! [`Study`] is many such runs, and their [`statistics`].
 //!
 //! ```
+//! use std::ops::ControlFlow;
+//!
 //! use er_lab::{Override, RunFolder, Scenario};
 //!
 //! let quick: Override = "search.generations=3".parse()?;
 //! let plan = Scenario::open("reference", &[quick])?.plan()?;
 //! # let scratch = tempfile::tempdir()?;
 //! let folder = RunFolder::create(scratch.path(), &plan)?;
-//! let summary = er_lab::run(&plan, &folder, |_progress| {})?;
+//! let summary = er_lab::run(&plan, &folder, |_progress| ControlFlow::Continue(()))?;
 //! assert!(summary.test.fitness > 0.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -18,10 +21,11 @@
 mod bench;
 mod champion;
 mod check;
+mod clock;
 mod error;
 mod evaluate;
 mod evolution;
-mod folder;
+mod founders;
 mod map;
 mod method;
 mod pool;
@@ -30,21 +34,35 @@ mod recording;
 mod run;
 mod scenario;
 mod score;
+mod search;
 mod seeds;
 mod starter;
+pub mod statistics;
+mod store;
+mod study;
+mod summary;
 mod teams;
+mod verify;
 
 pub use bench::{Benchmark, Split, bench};
 pub use champion::{Brain, Champion, Design, Interface};
 pub use check::{Description, Floor, Warning, describe};
 pub use error::{Error, Origin, ScenarioError};
 pub use evaluate::Evaluator;
-pub use folder::RunFolder;
+pub use founders::Founders;
 pub use map::Map;
 pub use method::Progress;
 pub use pool::{Pool, Worker};
 pub use recording::Recording;
-pub use run::{Summary, retest, run};
-pub use scenario::{Experiment, Override, Plan, Scenario, Stage, schema};
+pub use run::run;
+pub use scenario::{Experiment, ExtraTest, Override, Plan, Scenario, Stage, schema};
 pub use score::Score;
 pub use starter::Starter;
+pub use store::RunFolder;
+pub use store::files::save;
+pub use study::{
+    Analysis, Comparison, Failed, Findings, Group, Middle, RunResult, Shard, Statistic, Study,
+    StudyFolder, StudyProgress, Verdict,
+};
+pub use summary::{Summary, retest};
+pub use verify::{Difference, Verification, verify};

@@ -3,7 +3,8 @@
 use er_evo::Record;
 use serde::Serialize;
 
-use crate::Error;
+use crate::evolution::Evolution;
+use crate::{Error, Plan};
 
 /// A candidate for champion.
 pub(crate) type Finalist = Record<Vec<f32>>;
@@ -12,8 +13,24 @@ pub(crate) type Finalist = Record<Vec<f32>>;
 pub(crate) trait Method {
     /// Does a unit of work, or returns `None` if there is no more.
     fn advance(&mut self) -> Result<Option<Progress>, Error>;
-    /// The candidates for champion, the most promising first.
-    fn finalists(&self) -> &[Finalist];
+    /// The control steps so far.
+    fn steps(&self) -> u64;
+    /// Its best guess so far. Asking changes nothing.
+    fn leader(&self) -> Vec<f32>;
+    /// What another run should start from: each population's members, with the best first.
+    fn populations(&self) -> Vec<Vec<Vec<f32>>>;
+    /// Ends the search, and returns the candidates for champion, the most promising first.
+    fn finalists(&mut self) -> Result<Vec<Finalist>, Error>;
+    /// All that [`start`] needs to carry on exactly as this would.
+    fn save(&self) -> Vec<u8>;
+}
+
+/// The method of `plan`, as it was `saved` or else afresh.
+pub(crate) fn start<'a>(
+    plan: &'a Plan,
+    saved: Option<&[u8]>,
+) -> Result<Box<dyn Method + 'a>, Error> {
+    Ok(Box::new(Evolution::new(plan, saved)?))
 }
 
 /// How a generation went: a row of `progress.csv`.
@@ -31,6 +48,8 @@ pub struct Progress {
     pub mean: f64,
     /// The best leader's fitness on the validation trials, if they were run.
     pub validation: Option<f64>,
+    /// The share of those in which that leader succeeded.
+    pub validation_success: Option<f64>,
     /// How many genomes had a fitness that was infinite or NaN.
     pub non_finite: usize,
     /// For each of [`Plan::terms`](crate::Plan::terms) that its stage has, the best genome's mean.
@@ -38,4 +57,28 @@ pub struct Progress {
     /// An estimate of the share of the search that is done: 1 after the last generation.
     #[serde(skip)]
     pub done: f64,
+}
+
+impl Progress {
+    /// The generation in a `line` of `progress.csv`, whose rows hold only numbers.
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        let cells: Vec<_> = line.trim_end().split(',').collect();
+        let [generation, stage, steps, best, mean, validation, success, non_finite, ref terms @ ..] =
+            cells[..]
+        else {
+            return None;
+        };
+        Some(Self {
+            generation: generation.parse().ok()?,
+            stage: stage.parse().ok()?,
+            steps: steps.parse().ok()?,
+            best: best.parse().ok()?,
+            mean: mean.parse().ok()?,
+            validation: validation.parse().ok(),
+            validation_success: success.parse().ok(),
+            non_finite: non_finite.parse().ok()?,
+            terms: terms.iter().map(|term| term.parse().ok()).collect(),
+            done: 0.0,
+        })
+    }
 }

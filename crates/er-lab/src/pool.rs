@@ -28,9 +28,9 @@ impl<G: ?Sized + Sync> Pool<G> {
         Ok(Self { workers: workers.collect::<Result<_, E>>()?, is_serial: false, steps: 0 })
     }
 
-    /// How many control steps it has run.
-    pub fn steps(&self) -> u64 {
-        self.steps
+    /// How many control steps it has run since this was last called.
+    pub fn take_steps(&mut self) -> u64 {
+        std::mem::take(&mut self.steps)
     }
 
     /// The outcomes of the first genome on each of `seeds`, then those of the second, and so on.

@@ -4,32 +4,60 @@ use std::collections::BTreeMap;
 
 use er_lanes::{Outcome, Seed};
 use er_physics::EngineKind;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::pool::mean;
 use crate::{Error, Evaluator, Experiment};
 
 /// Means over a controller's trials. In JSON, one that is not finite is `null`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     /// The engine that ran them.
     pub engine: EngineKind,
     /// How many there were.
     pub trials: usize,
     /// Their mean fitness.
+    #[serde(deserialize_with = "mean_or_null")]
     pub fitness: f64,
     /// The share that succeeded, if the scenario says what success is; otherwise 0.
     pub success: f64,
     /// Their control steps, in all.
     pub steps: u64,
     /// The mean of each of the scenario's terms.
+    #[serde(deserialize_with = "means_by_name")]
     pub terms: BTreeMap<String, f64>,
     /// The mean of each of its descriptors of behaviour.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "means")]
     pub behaviour: Vec<f64>,
 }
 
+fn mean_or_null<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or(f64::NAN))
+}
+
+fn means<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f64>, D::Error> {
+    Ok(Vec::<Option<_>>::deserialize(from)?
+        .into_iter()
+        .map(|mean| mean.unwrap_or(f64::NAN))
+        .collect())
+}
+
+fn means_by_name<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, f64>, D::Error> {
+    let means = BTreeMap::<_, Option<_>>::deserialize(from)?.into_iter();
+    Ok(means.map(|(name, mean)| (name, mean.unwrap_or(f64::NAN))).collect())
+}
+
 impl Score {
+    /// Scores a `genome` on the test trials of an `experiment`.
+    pub(crate) fn of(
+        genome: &[f32],
+        experiment: &Experiment,
+        engine: EngineKind,
+    ) -> Result<Self, Error> {
+        Ok(Self::of_each(&[genome.to_vec()], experiment, engine, &experiment.test_trials())?
+            .remove(0))
+    }
+
     /// Scores each of `genomes` on the trials that `seeds` name.
     pub(crate) fn of_each(
         genomes: &[Vec<f32>],

@@ -30,9 +30,8 @@ impl Starter<'_> {
             Self::Blank => er_scenarios::STARTER.to_owned(),
             Self::From(name) => {
                 let names = er_scenarios::ALL.iter().map(|&(name, _)| name);
-                let unknown = || {
-                    Error::NoSuchScenario(BadSetting::unknown("", "built-in scenario", name, names))
-                };
+                let unknown =
+                    || Error::NoSuchName(BadSetting::unknown("", "built-in scenario", name, names));
                 er_scenarios::text(name).ok_or_else(unknown)?.to_owned()
             }
             Self::Map(map) => navigation(&Map::read(map)?, &seen_from(path, map).map_err(refuse)?),

@@ -10,7 +10,7 @@ use crate::amount::{Ratio, Time};
 
 const TIMES: std::ops::RangeInclusive<f32> = 0.001..=1e6;
 
-/// A battery. While it is flat, the wheels do not turn.
+/// A battery. While it is flat, the wheels and the gripper do not move.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Battery {
@@ -78,10 +78,9 @@ impl Charge {
         self.effort[lane] = battery.effort.draw(stream);
     }
 
-    /// 1 where the wheels can turn, and otherwise 0.
     #[inline(always)]
-    pub fn power<S: Simd>(&self, simd: S) -> Wide<S> {
-        Wide::splat(simd, 0.0).below(self.level.load(simd)).number()
+    pub fn has_power<S: Simd>(&self, simd: S) -> Mask<S> {
+        Wide::splat(simd, 0.0).below(self.level.load(simd))
     }
 
     /// Accounts for a step with the wheels asked for these shares of top speed.

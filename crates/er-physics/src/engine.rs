@@ -135,7 +135,7 @@ pub(crate) struct Bodies {
 
 impl Bodies {
     pub fn new(setup: &Setup) -> Self {
-        let robots = setup.members().count();
+        let robots = setup.robot_count();
         Self {
             poses: vec![Pose::default(); robots],
             radii: vec![Lanes::ZERO; robots],

@@ -12,6 +12,7 @@ mod grid;
 mod gripper;
 mod landmarks;
 mod maze;
+mod meanings;
 mod model;
 mod names;
 mod progress;

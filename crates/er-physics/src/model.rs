@@ -42,6 +42,7 @@ impl Model {
             rings: self.rings().into_iter().collect(),
             gripper: false,
             battery: None,
+            variables: Vec::new(),
             inputs: Vec::new(),
             faults: Vec::new(),
             place: Place::default(),
@@ -62,6 +63,8 @@ impl Model {
             axle: axle.into(),
             top_speed: top_speed.into(),
             wheel_gain: 1.0.into(),
+            left_gain: 1.0.into(),
+            right_gain: 1.0.into(),
             wheel_noise: 0.0.into(),
             lag: 0.0.into(),
             steering: if self == Self::Nomad200 {

@@ -1,4 +1,4 @@
-//! What sensors and signals are called, what they mean, and which of them a setup has.
+//! What sensors and signals are called, and which of them a setup has.
 
 use std::collections::HashSet;
 
@@ -20,61 +20,6 @@ const SIMPLE: [Sensor; 8] = [
     Sensor::Odour(SIDES[1]),
     Sensor::Battery,
 ];
-
-impl Signal {
-    /// Its value, in a sentence or two.
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::State(state) => state.meaning(),
-            Self::Of(_, Fact::Distance) => {
-                "From the robot's centre to that of the nearest, or the arena's diagonal if there is none."
-            }
-            Self::Of(_, Fact::Inside) => "1 while the robot's centre is in it.",
-            Self::Of(_, Fact::On) => "1 while it is switched on.",
-            Self::Of(_, Fact::X | Fact::Y) => {
-                "Its centre. For objects, the mean of those that stand, or 0 if none does."
-            }
-            Self::Of(_, Fact::Count) => "How many of them stand on the floor.",
-            Self::Of(_, Fact::In(_)) => "How many of them stand with their centres in that zone.",
-            Self::Sensor(sensor) => sensor.meaning(),
-        }
-    }
-}
-
-impl Sensor {
-    fn meaning(self) -> &'static str {
-        match self {
-            Self::Ring(RingKind::Infrared, _) => "Proximity: 0 is nothing near, and 1 is touching.",
-            Self::Ring(RingKind::Sonar | RingKind::RangeFinder, _) => {
-                "The distance from the rim to the nearest thing that its rays meet, as a share of its range: 0 is touching, and 1 is nothing near."
-            }
-            Self::Ring(RingKind::Whisker, _) => "1 if a ray meets anything within its range.",
-            Self::Ring(RingKind::Light, _) => "The light of the lamps that are in sight, up to 1.",
-            Self::Ring(RingKind::Photoreceptor | RingKind::Camera, _) => {
-                "The mean shade of what its rays meet. A ray that meets nothing within range counts 0."
-            }
-            Self::Barrier => {
-                "The gripper's light barrier. The arm is up whenever it is read, so it is 1 only while holding."
-            }
-            Self::Goal(_, Aspect::Ahead) => {
-                "The cosine of the bearing of the nearest, through walls: 1 is dead ahead, and 0 dead behind."
-            }
-            Self::Goal(_, Aspect::Left) => {
-                "The sine of that bearing: 1 is square to the left, and 0 to the right."
-            }
-            Self::Goal(_, Aspect::Range) => {
-                "The distance to the nearest, as a share of the arena's diagonal, up to 1."
-            }
-            Self::Bumper => "1 if the body touched anything in the step before.",
-            Self::Encoder(_) => {
-                "How fast the wheel turned, even if it slipped: 0 is top speed in reverse, and 1 forward."
-            }
-            Self::Floor => "The shade under the robot's centre.",
-            Self::Odour(_) => "The sum of the zones' odours, on the rim 45° to that side.",
-            Self::Battery => "The charge, from 0 to 1.",
-        }
-    }
-}
 
 impl Setup {
     /// Every zone, named group of objects and team, with its name.
@@ -113,15 +58,20 @@ impl Setup {
         let (world, robot) = (&self.world, &self.robots[team]);
         let any_zone = |has: fn(&Zone) -> bool| world.zones.iter().any(has);
         let (has, setting) = match signal {
-            Signal::State(State::Met) => (self.members().nth(1).is_some(), "robot.count"),
+            Signal::State(State::Met) => (self.robot_count() > 1, "robot.count"),
             Signal::State(State::Waypoints) => (!world.route.is_empty(), "world.route"),
             Signal::State(State::Visited) => (world.tile.is_some(), "world.tile"),
             Signal::State(State::Removed | State::Remaining) => {
                 (self.robots.iter().any(|robot| robot.gripper), "gripper = true")
             }
-            Signal::State(state) => {
-                (robot.gripper || (state as usize) < State::Struck as usize, "gripper = true")
-            }
+            Signal::State(
+                State::Struck
+                | State::GraspedWall
+                | State::Grasped
+                | State::Released
+                | State::DroppedInside
+                | State::Holding,
+            ) => (robot.gripper, "gripper = true"),
             Signal::Sensor(Sensor::Barrier) => (robot.gripper, "gripper = true"),
             Signal::Sensor(Sensor::Battery) => (robot.battery.is_some(), "robot.battery"),
             Signal::Sensor(Sensor::Floor) => (any_zone(|z| z.shade.is_some()), "world.zone.shade"),
@@ -134,7 +84,7 @@ impl Setup {
             Signal::Sensor(Sensor::Ring(RingKind::Light, _)) => {
                 (any_zone(|z| z.light.is_some()), "world.zone.light")
             }
-            Signal::Sensor(_) | Signal::Of(..) => return None,
+            Signal::State(_) | Signal::Sensor(_) | Signal::Of(..) => return None,
         };
         (!has).then(|| setting.to_owned())
     }
@@ -145,7 +95,8 @@ impl Setup {
             (0..ring.sensors()).map(move |number| Sensor::Ring(kind, number))
         });
         let is_fitted = |&sensor: &Sensor| self.lacks(team, Signal::Sensor(sensor)).is_none();
-        rings.chain(SIMPLE).filter(is_fitted).collect()
+        let variables = (0..self.robots[team].variables.len()).map(Sensor::Variable);
+        rings.chain(SIMPLE).filter(is_fitted).chain(variables).collect()
     }
 
     fn sensors(&self, team: usize) -> impl Iterator<Item = Sensor> {
@@ -206,6 +157,7 @@ impl Setup {
             }
             Sensor::Floor => share("floor", "shade"),
             Sensor::Odour(side) => share(&sided("odour", side), "strength"),
+            Sensor::Variable(index) => share(&self.robots[team].variables[index].0, "variable"),
             Sensor::Battery => share("battery", "charge"),
             Sensor::Goal(thing, aspect) => {
                 let (name, unit, low) = match aspect {
@@ -280,6 +232,22 @@ impl Setup {
                 format!("`{name}` is taken: each zone, object and robot needs a name of its own");
             require(seen.insert(name), &key, cause)?;
         }
+        for (team, robot) in self.robots.iter().enumerate() {
+            for (name, _) in &robot.variables {
+                let key = format!("robot.{team}.variables.{name}");
+                let of_simple = SIMPLE.map(|sensor| self.channel(team, sensor).name);
+                let of_states = State::ALL.iter().map(|state| state.name());
+                let mut taken = of_states
+                    .chain(RingKind::ALL.map(RingKind::name))
+                    .chain(of_simple.iter().map(String::as_str));
+                check_name(&key, name)?;
+                require(
+                    taken.all(|taken| taken != name),
+                    key,
+                    "a signal has this name; choose another",
+                )?;
+            }
+        }
         Ok(())
     }
 
@@ -292,6 +260,9 @@ impl Setup {
                 }
                 Signal::Sensor(Sensor::Ring(kind, number)) => {
                     self.robots[team].rings.get(&kind).is_some_and(|ring| number < ring.sensors())
+                }
+                Signal::Sensor(Sensor::Variable(index)) => {
+                    index < self.robots[team].variables.len()
                 }
                 _ => self.lacks(team, signal).is_none(),
             };
@@ -308,5 +279,6 @@ impl Setup {
 pub fn check_name(key: &str, name: &str) -> Result<(), BadSetting> {
     let is_word = name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    require(is_word, key, "formulas use it, so it must be a letter and then letters, digits or `_`")
+    require(is_word, key, "it must be a letter and then letters, digits or `_`")?;
+    require(!["and", "or", "not", "true", "false"].contains(&name), key, "formulas use this word")
 }

@@ -19,7 +19,7 @@ impl Route {
     pub fn new(setup: &Setup) -> Option<Self> {
         let world = &setup.world;
         let zones: Vec<_> = world.route.iter().filter_map(|name| world.zone_index(name)).collect();
-        let awaited = vec![vec![LaneSet::NONE; zones.len()]; setup.members().count()];
+        let awaited = vec![vec![LaneSet::NONE; zones.len()]; setup.robot_count()];
         (!zones.is_empty()).then_some(Self { zones, awaited })
     }
 
@@ -61,7 +61,7 @@ pub(crate) struct Tiles {
 
 impl Tiles {
     pub fn new(setup: &Setup) -> Option<Self> {
-        let corners = vec![Vec2::default(); setup.members().count()];
+        let corners = vec![Vec2::default(); setup.robot_count()];
         Some(Self { side: setup.world.tile?.high, corners, visited: Default::default() })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use er_lanes::Stream;
-use er_lanes::setting::{BadSetting, require, require_within};
+use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub struct Robot {
     pub gripper: bool,
     /// Without one, power never runs out.
     pub battery: Option<Battery>,
+    /// Numbers that each robot has for itself, by name, with their starting values.
+    pub variables: Vec<(String, Ratio)>,
     /// The sensors that a controller sees, in order. Those that are not read cost nothing.
     pub inputs: Vec<Sensor>,
     /// Inputs that break.
@@ -53,6 +55,10 @@ pub struct Body {
     pub top_speed: Speed,
     /// The share of the asked speed that a wheel gives, drawn for each wheel.
     pub wheel_gain: Ratio,
+    /// A further factor for the left wheel alone.
+    pub left_gain: Ratio,
+    /// The same for the right.
+    pub right_gain: Ratio,
     /// The standard deviation of each wheel's speed in each step, as a share of that speed.
     pub wheel_noise: Ratio,
     /// The time in which a motor goes 63% of the way to a new speed. The gripper's routines have
@@ -132,6 +138,10 @@ impl Robot {
         if let Some(battery) = &self.battery {
             battery.check(world).map_err(|bad| bad.under("battery"))?;
         }
+        require_at_most("variables", self.variables.len(), 100)?;
+        for (name, start) in &self.variables {
+            start.check(&format!("variables.{name}"), -1e30..=1e30)?;
+        }
         self.heading.check("heading", -TAU..=TAU)?;
         let cause = "several robots cannot start at one point; give `x` or `y` a range";
         require(self.count == 1 || !self.place.is_exact(), "place", cause)?;
@@ -145,6 +155,8 @@ impl Body {
         self.axle.check("axle", SIZES)?;
         self.top_speed.check_exact("top_speed", 0.0..=100.0)?;
         self.wheel_gain.check("wheel_gain", 0.0..=10.0)?;
+        self.left_gain.check("left_gain", 0.0..=10.0)?;
+        self.right_gain.check("right_gain", 0.0..=10.0)?;
         self.wheel_noise.check("wheel_noise", 0.0..=1.0)?;
         self.lag.check("lag", 0.0..=60.0)?;
         self.shade.check("shade", SHADES)?;
@@ -156,7 +168,8 @@ impl Body {
         Chassis {
             radius: self.radius.draw(stream),
             axle: self.axle.draw(stream),
-            top_speeds: [(); 2].map(|()| self.top_speed.high * self.wheel_gain.draw(stream)),
+            top_speeds: [self.left_gain, self.right_gain]
+                .map(|own| self.top_speed.high * self.wheel_gain.draw(stream) * own.draw(stream)),
             wheel_noise: self.wheel_noise.draw(stream),
             lag: self.lag.draw(stream),
             shade: self.shade.draw(stream),

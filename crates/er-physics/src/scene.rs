@@ -103,13 +103,21 @@ impl Scene {
 
         self.zones.clear();
         for (index, zone) in setup.world.zones.iter().enumerate() {
-            // Having no body, it keeps away from other things only if it asks to.
-            let others = if zone.place.spacing.high > 0.0 { &self.placed[..] } else { &[] };
-            let others: Vec<_> = others.iter().map(|&(disc, _)| (disc, 0.0)).collect();
+            let objects = self
+                .cylinders
+                .iter()
+                .filter_map(|it| Some((it.start?, it.radius, it.kind == ObjectKind::Fixed)));
+            let robots = self.robots.iter().map(|it| (it.pose.position, it.chassis.radius, false));
+            let others = objects
+                .chain(robots)
+                .filter(|&(.., is_fixed)| zone.place.keeps_zone_from(is_fixed));
+            let others: Vec<_> =
+                others.map(|(centre, radius, _)| (Disc { centre, radius }, 0.0)).collect();
             let centre =
                 (0..LAYOUTS).find_map(|_| self.find_room(&zone.place, 0.0, &others, &mut places));
-            let centre =
-                centre.ok_or_else(|| no_room(&zone.place).under(format!("world.zone.{index}")))?;
+            let centre = centre.ok_or_else(|| {
+                self.no_room(&zone.place, 0.0).under(format!("world.zone.{index}"))
+            })?;
             self.zones.push(zone.draw(centre, &mut sizes));
         }
         Ok(())
@@ -156,8 +164,9 @@ impl Scene {
         radius: f32,
         stream: &mut Stream,
     ) -> Result<Vec2, BadSetting> {
-        let centre =
-            self.find_room(place, radius, &self.placed, stream).ok_or_else(|| no_room(place))?;
+        let centre = self
+            .find_room(place, radius, &self.placed, stream)
+            .ok_or_else(|| self.no_room(place, radius))?;
         self.placed.push((Disc { centre, radius }, place.spacing.high));
         Ok(centre)
     }
@@ -192,13 +201,15 @@ impl Scene {
     pub fn contains(&self, point: Vec2) -> bool {
         self.shape.contains(self.size, point)
     }
-}
 
-fn no_room(place: &Place) -> BadSetting {
-    let cause = if place.is_exact() {
-        "this place is outside the arena, inside a solid, or too near a wall or another thing"
-    } else {
-        "the world is too crowded: no room was found for this, with its clearance and spacing"
-    };
-    BadSetting::new("place", cause)
+    fn no_room(&self, place: &Place, radius: f32) -> BadSetting {
+        let cause = if 2.0 * (radius + place.clearance.high) > self.size.x.min(self.size.y) {
+            "with its clearance, this is wider than the arena; a bare number is in metres"
+        } else if place.is_exact() {
+            "this place is outside the arena, inside a solid, or too near a wall or another thing"
+        } else {
+            "the world is too crowded: no room was found for this, with its clearance and spacing"
+        };
+        place.check_within(self.size).err().unwrap_or(BadSetting::new("", cause)).under("place")
+    }
 }

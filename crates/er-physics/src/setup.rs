@@ -13,6 +13,7 @@ use crate::robot::MOST_ROBOTS;
 use crate::world::{COORDINATES, GAPS};
 use crate::{EngineKind, Object, RingKind, Robot, Sensor, Signal, World};
 
+const MOST_RAYS: usize = 200_000;
 const MOST_STROKES: f32 = 1000.0;
 
 /// A world, the robots in it, and how they are run.
@@ -88,21 +89,25 @@ impl Setup {
     pub fn check(&self) -> Result<(), BadSetting> {
         self.world.check().map_err(|bad| bad.under("world"))?;
         require(!self.robots.is_empty(), "robot", "there must be at least one")?;
-        let mut total = 0;
+        let (mut total, mut rays) = (0, 0);
         for (team, robot) in self.robots.iter().enumerate() {
             robot.check(&self.world).map_err(|bad| bad.under(format!("robot.{team}")))?;
             total += robot.count;
             let cause = format!("a world may have at most {MOST_ROBOTS} robots");
             require(total <= MOST_ROBOTS, format!("robot.{team}.count"), cause)?;
+            rays += robot.count
+                * robot.rings.values().map(|ring| ring.sensors() * ring.rays).sum::<usize>();
+            let cause = format!("the robots' sensors may have at most {MOST_RAYS} rays in all");
+            require(rays <= MOST_RAYS, format!("robot.{team}"), cause)?;
         }
         self.check_names()?;
         self.check_signals()?;
         for (index, extra) in self.extras.iter().enumerate() {
             extra.check(&self.world).map_err(|bad| bad.under(format!("extras.{index}")))?;
         }
-        self.step.check_exact("step", 0.001..=60.0)?;
+        self.step.check_exact("trial.step", 0.001..=60.0)?;
         let cause = "is too long for a robot this small and fast";
-        require(self.strokes() <= MOST_STROKES, "step", cause)
+        require(self.strokes() <= MOST_STROKES, "trial.step", cause)
     }
 
     /// This setup with the least room that its ranges allow: the smallest arena, and the most and
@@ -134,6 +139,11 @@ impl Setup {
         self.robots.iter().enumerate().flat_map(|team| std::iter::repeat_n(team, team.1.count))
     }
 
+    /// How many robots there are, in all teams.
+    pub fn robot_count(&self) -> usize {
+        self.robots.iter().map(|robot| robot.count).sum()
+    }
+
     /// The numbers of a team's robots.
     pub fn team(&self, team: usize) -> Range<usize> {
         let first = self.robots[..team].iter().map(|robot| robot.count).sum();
@@ -150,7 +160,9 @@ impl Setup {
     /// The farthest that a wheel of `robot` can roll in a step.
     fn travel(&self, robot: &Robot) -> f32 {
         let noisiest = 1.0 + Noise::LARGEST * robot.body.wheel_noise.high;
-        robot.body.top_speed.high * robot.body.wheel_gain.high * noisiest * self.step.high
+        let gain =
+            robot.body.wheel_gain.high * robot.body.left_gain.high.max(robot.body.right_gain.high);
+        robot.body.top_speed.high * gain * noisiest * self.step.high
     }
 
     /// The farthest that any wheel can roll in a step.

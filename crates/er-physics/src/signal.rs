@@ -25,6 +25,8 @@ pub enum Sensor {
     Odour(Side),
     /// The battery's charge, from 0 to 1.
     Battery,
+    /// The robot's own variable with this index.
+    Variable(usize),
 }
 
 /// A side of the robot.
@@ -104,6 +106,7 @@ macro_rules! states {
 
 states! {
     Step = "step": "How many steps have been taken.",
+    Time = "time": "How many seconds those have lasted.",
     X = "x": "The x of the robot's centre.",
     Y = "y": "The y of the robot's centre.",
     East = "facing.x": "The cosine of its heading.",
@@ -131,7 +134,7 @@ impl State {
 
     /// Whether it is the same for every robot. It is then kept among the first robot's states.
     pub fn is_shared(self) -> bool {
-        matches!(self, Self::Step | Self::Visited | Self::Removed | Self::Remaining)
+        matches!(self, Self::Step | Self::Time | Self::Visited | Self::Removed | Self::Remaining)
     }
 
     /// Where this is for `robot` among the signals.
@@ -186,7 +189,7 @@ impl Setup {
 
     /// Where all the robots' inputs are among the signals.
     pub(crate) fn inputs(&self) -> Range<usize> {
-        let first = self.members().count() * State::COUNT;
+        let first = self.robot_count() * State::COUNT;
         first..first + self.inputs_before(self.robots.len())
     }
 

@@ -56,7 +56,7 @@ impl Simulation {
 
     /// Where every robot is.
     pub fn poses(&self) -> Vec<Pose> {
-        (0..self.0.setup().members().count()).map(|robot| self.0.pose(LANE, robot)).collect()
+        (0..self.0.setup().robot_count()).map(|robot| self.0.pose(LANE, robot)).collect()
     }
 
     /// The objects that stand on the floor.

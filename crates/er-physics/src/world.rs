@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use er_lanes::Vec2;
 use er_lanes::setting::{BadSetting, require, require_at_most};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -293,6 +294,21 @@ impl Place {
     /// Whether it is the same point in every trial.
     pub(crate) fn is_exact(&self) -> bool {
         self.x.is_some_and(Length::is_exact) && self.y.is_some_and(Length::is_exact)
+    }
+
+    /// Whether a zone in this place keeps away from an object or a robot. Having no body, it does so
+    /// only if it asks to, or if its lamp or goal would otherwise land inside something fixed.
+    pub(crate) fn keeps_zone_from(&self, is_fixed: bool) -> bool {
+        self.spacing.high > 0.0 || is_fixed && !self.is_exact()
+    }
+
+    /// Refuses a place that has no point in an arena of this `size`.
+    pub fn check_within(&self, size: Vec2) -> Result<(), BadSetting> {
+        let misses = |along: Option<Length>, extent| {
+            along.is_some_and(|it| it.high < 0.0 || it.low > extent)
+        };
+        let cause = "this place is outside the arena; a bare number is in metres";
+        require(!misses(self.x, size.x) && !misses(self.y, size.y), "", cause)
     }
 
     /// Refuses a place that is past the limits.

@@ -17,7 +17,8 @@ pub struct Zone {
     pub name: String,
     /// Half its width.
     pub radius: Length,
-    /// Where its centre is. Its clearance and spacing are measured from that centre.
+    /// Where its centre is. Its clearance and spacing are measured from that centre. A random
+    /// one is never inside a solid or a fixed object, but may be under anything else.
     #[serde(default)]
     pub place: Place,
     /// Paints it for the `floor` sensor, from 0 like the rest of the floor to 1. A later zone is

@@ -8,7 +8,7 @@ use er_physics::amount::{Count, Ratio};
 use er_physics::{Setup, Simulations, State, check_name};
 
 use crate::formula::{Formula, Program, Timing, Value, is_true};
-use crate::rule::{Compiler, Trigger};
+use crate::rule::{Compiler, Rules};
 use crate::signals::Watcher;
 use crate::{Rule, Trial};
 
@@ -25,7 +25,7 @@ pub struct ArenaTask {
     program: Program,
     stop: Option<Value>,
     variables: Vec<(Value, Ratio)>,
-    triggers: Vec<Trigger>,
+    rules: Rules,
     fitness: Value,
     success: Option<Value>,
     terms: Vec<Value>,
@@ -41,7 +41,7 @@ impl ArenaTask {
         require_at_most("trial.variables", trial.variables.len(), MOST_FORMULAS)?;
         require_at_most("trial.behaviour", trial.behaviour.len(), MOST_FORMULAS)?;
         setup.step = trial.step;
-        setup.check().map_err(|bad| if bad.key == "step" { bad.under("trial") } else { bad })?;
+        setup.check()?;
 
         let (mut program, mut watcher) = (Program::default(), Watcher::new(setup));
         let mut variables = BTreeMap::new();
@@ -53,6 +53,7 @@ impl ArenaTask {
                 program.declare(name, &mut watcher).map_err(|bad| bad.under(key))?,
             );
         }
+        trial.terms.keys().try_for_each(|name| check_name(&format!("trial.terms.{name}"), name))?;
         let terms = program
             .define(trial.terms.iter(), &mut watcher)
             .map_err(|bad| bad.under("trial.terms"))?;
@@ -82,7 +83,7 @@ impl ArenaTask {
             program,
             stop,
             variables: variables.into_values().zip(trial.variables.values().copied()).collect(),
-            triggers,
+            rules: Rules::new(triggers),
             fitness,
             success,
             terms,
@@ -108,9 +109,7 @@ impl ArenaTask {
         if !ended.is_empty() {
             self.program.run(simd, Timing::AtEnd, signals);
         }
-        for trigger in &mut self.triggers {
-            trigger.act(simd, live - ended, &mut self.program, &mut self.simulations);
-        }
+        self.rules.act(simd, live - ended, &mut self.program, &mut self.simulations);
         ended
     }
 }
@@ -120,7 +119,7 @@ impl Task for ArenaTask {
         let stream = &mut seed.child(u64::MAX).stream();
         self.last_steps[lane] = self.steps.draw(stream) as f32;
         for &(variable, start) in &self.variables {
-            self.program.set(variable, lane, start.draw(stream));
+            *self.program.variable(variable, lane) = start.draw(stream);
         }
         self.program.reset(lane);
         self.simulations.reset(lane, seed)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use er_lanes::setting::BadSetting;
-use er_physics::{Setup, Signal};
+use er_physics::{Sensor, Setup, Signal, Thing};
 
 use crate::formula::Signals;
 
@@ -30,8 +30,15 @@ impl Watcher {
     /// Where `name` is for each of `robots` that has it.
     fn watch(&mut self, name: &str, robots: Range<usize>) -> Vec<usize> {
         let mut indices = Vec::new();
+        // Asked of everyone, `prey.distance` is the others' distance to the prey and not its own.
+        let is_of_all = self.known.len() > 1 && robots.len() == self.setup.robot_count();
         for (team, known) in self.known.iter().enumerate() {
             let Some(&signal) = known.get(name) else { continue };
+            if is_of_all
+                && matches!(signal, Signal::Of(thing, _) | Signal::Sensor(Sensor::Goal(thing, _)) if thing == Thing::Team(team))
+            {
+                continue;
+            }
             let members = self.setup.team(team);
             let asked = members.start.max(robots.start)..members.end.min(robots.end);
             indices.extend(asked.map(|robot| self.setup.watch(robot, signal)));
@@ -68,7 +75,7 @@ impl Signals for Watcher {
     fn robots(&self, team: Option<&str>) -> Result<Range<usize>, BadSetting> {
         match team {
             Some(name) => Ok(self.setup.team(self.team(name)?)),
-            None => Ok(0..self.setup.robots.iter().map(|robot| robot.count).sum()),
+            None => Ok(0..self.setup.robot_count()),
         }
     }
 }

@@ -27,6 +27,7 @@ pub struct Trial {
     #[serde(default)]
     pub terms: BTreeMap<String, Formula>,
     /// Named numbers that formulas can read and rules can change, with their starting values.
+    /// No controller sees them.
     #[serde(default)]
     pub variables: BTreeMap<String, Ratio>,
     /// Descriptors of how the robots behaved, such as `["x", "y"]`, as of its last step. They are

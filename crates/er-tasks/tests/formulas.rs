@@ -32,6 +32,7 @@ fn operators_and_functions_mean_what_they_do_on_paper() {
         ("1 + 2 * x", 9.0),
         ("(1 + 2) * x", 12.0),
         ("10 - x - 1", 5.0),
+        ("hypot(3, x) + pow(x, 1.5) + exp(0) + ln(1) + cos(0) + sin(0)", 15.0),
         ("16 / x / 2", 2.0),
         ("-x * -.5e1", 20.0),
         ("x == 4 or x > 5 and false", 1.0),

@@ -21,7 +21,7 @@ enum Author {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Document {
+pub(crate) struct Document {
     pub source: Arc<Source>,
     /// The maps read so far, shared with every stage and test that is derived from this.
     maps: Arc<Mutex<BTreeMap<String, Map>>>,
@@ -49,6 +49,17 @@ impl Document {
             changes: Vec::new(),
             during: None,
         })
+    }
+
+    /// Refuses a file that names a version of these `files` other than the `known` one.
+    pub fn require_version(&self, files: &str, known: i64) -> Result<(), Error> {
+        match self.tables.get("version").filter(|&version| *version != known.into()) {
+            None => Ok(()),
+            Some(other) => {
+                let cause = format!("this er reads {files} of version {known}, not {other}");
+                Err(self.blame(BadSetting::new("version", cause)))
+            }
+        }
     }
 
     /// Whether it has a value at this dotted `key`.
@@ -128,8 +139,13 @@ impl Document {
 
     /// The error for a `fault`, pointing at where its setting was written.
     pub fn blame(&self, fault: BadSetting) -> Error {
-        let origin = self.origin(&split(&fault.key), self.changes.len());
+        let origin = self.origin_of_key(&fault.key);
         self.error(fault, origin)
+    }
+
+    /// Where the value at a dotted `key` was written.
+    pub fn origin_of_key(&self, key: &str) -> Origin {
+        self.origin(&split(key), self.changes.len())
     }
 
     fn error(&self, fault: BadSetting, origin: Origin) -> Error {

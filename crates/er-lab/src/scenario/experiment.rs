@@ -77,10 +77,18 @@ impl Experiment {
             }
         }
         setup.step = sections.trial.step;
-        setup.check().map_err(|bad| if bad.key == "step" { bad.under("trial") } else { bad })?;
+        setup.check()?;
 
         for (team, section) in sections.robot.iter().enumerate() {
             let key = format!("robot.{team}");
+            if let Some(name) =
+                section.inputs.iter().find(|&name| sections.trial.variables.contains_key(name))
+            {
+                let cause = format!(
+                    "no controller sees `trial.variables`; make `{name}` one of the robot's own `variables`"
+                );
+                return Err(BadSetting::new(format!("{key}.inputs"), cause));
+            }
             setup.robots[team].inputs =
                 section.inputs(setup, team).map_err(|bad| bad.under(&key))?;
             let robot = &setup.robots[team];
@@ -132,7 +140,7 @@ impl Experiment {
 
     /// How many robots there are, in all teams.
     pub fn robots(&self) -> usize {
-        self.setup.robots.iter().map(|robot| robot.count).sum()
+        self.setup.robot_count()
     }
 
     /// Its map, and what the scenario calls that file.

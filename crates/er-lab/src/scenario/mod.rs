@@ -2,6 +2,7 @@
 
 mod controller;
 mod defaults;
+mod difference;
 mod document;
 mod experiment;
 mod map;
@@ -11,18 +12,17 @@ mod robot;
 pub(crate) mod sections;
 mod source;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
 use toml::Table;
 
-use self::document::Document;
+pub(crate) use self::difference::require_same;
+pub(crate) use self::document::Document;
 pub use self::experiment::Experiment;
 pub use self::overrides::Override;
-pub use self::plan::{Plan, Stage};
-use self::source::Source;
-pub(crate) use self::source::read_text;
+pub use self::plan::{ExtraTest, Plan, Stage};
+pub(crate) use self::source::{Source, read_text};
 use crate::Error;
 
 /// The version of the scenario format. A file that names none has this one's meaning.
@@ -53,7 +53,7 @@ impl Scenario {
     /// `overrides` hold in every stage, even one that sets the same key. The test's own `set` is
     /// made after them, so that runs which differ in training can share a test.
     pub fn open(name_or_file: impl AsRef<Path>, overrides: &[Override]) -> Result<Self, Error> {
-        Self::new(Source::find(name_or_file.as_ref())?, overrides)
+        Self::new(Source::find(name_or_file.as_ref(), "scenario", er_scenarios::ALL)?, overrides)
     }
 
     /// The scenario in `text`, called `name`.
@@ -71,12 +71,7 @@ impl Scenario {
     fn new(source: Source, overrides: &[Override]) -> Result<Self, Error> {
         let mut document = Document::parse(source)?;
         overrides.iter().try_for_each(|change| document.set(change))?;
-        if let Some(version) =
-            document.tables.get("version").filter(|&version| *version != VERSION.into())
-        {
-            let cause = format!("this er reads scenarios of version {VERSION}, not {version}");
-            return Err(document.blame(BadSetting::new("version", cause)));
-        }
+        document.require_version("scenarios", VERSION)?;
         let base = Experiment::new(document)?;
         let mut every_stage = base.sections.every_stage.clone();
         if !base.sections.stage.is_empty() {
@@ -100,6 +95,12 @@ impl Scenario {
     /// The seed of its run.
     pub fn seed(&self) -> u64 {
         self.base.sections.seed
+    }
+
+    /// The run or champion that it starts from.
+    fn start(&self) -> Option<PathBuf> {
+        let path = self.base.sections.start.as_ref()?.replace("{seed}", &self.seed().to_string());
+        Some(self.base.document.source.folder().join(path))
     }
 
     /// The engine that its search uses, unless a stage says otherwise.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
 /// The steps of a dotted key.
-pub(super) type Key = Vec<String>;
+pub(crate) type Key = Vec<String>;
 
 /// Real keys are under ten steps long. The limit bounds the recursion.
 const LONGEST_KEY: usize = 64;
@@ -35,7 +35,7 @@ impl Override {
 
     /// The changes in a `set` table, one for each value that is not itself a table. The general
     /// come before the specific, whatever order they were written in.
-    pub(super) fn list(set: &Table) -> Vec<Self> {
+    pub(crate) fn list(set: &Table) -> Vec<Self> {
         let mut changes = Self { key: Key::new(), value: set.clone().into() }.leaves();
         changes.retain(|change| !change.key.is_empty());
         changes.sort_by(|a, b| (a.key.len(), &a.key).cmp(&(b.key.len(), &b.key)));
@@ -54,11 +54,11 @@ impl Override {
     }
 
     /// The first step of its key.
-    pub(super) fn section(&self) -> &str {
+    pub(crate) fn section(&self) -> &str {
         self.key.first().map_or("", String::as_str)
     }
 
-    pub(super) fn key(&self) -> &Key {
+    pub(crate) fn key(&self) -> &Key {
         &self.key
     }
 

@@ -9,8 +9,8 @@ use er_tasks::formula::{Program, Timing, Value, is_true};
 use toml::Table;
 
 use super::sections::StageSection;
-use super::{Experiment, OF_A_STAGE, Scenario};
-use crate::{Design, Error};
+use super::{Experiment, OF_A_STAGE, OF_A_TEST, Scenario};
+use crate::{Design, Error, Founders};
 
 /// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
 const SIGNALS: [&str; 4] = ["generation", "best", "mean", "validation"];
@@ -24,6 +24,21 @@ pub struct Plan {
     pub stages: Vec<Stage>,
     /// What finalists and the champion are scored on.
     pub test: Experiment,
+    /// Further tests, whose scores are only reported.
+    pub extra_tests: Vec<ExtraTest>,
+    /// What the search starts from, if not from random genomes.
+    pub founders: Option<Founders>,
+}
+
+/// A further test.
+#[derive(Clone, Debug)]
+pub struct ExtraTest {
+    /// What the scenario calls it.
+    pub name: String,
+    /// It tests the leader of this generation, or else the champion.
+    pub generation: Option<u64>,
+    /// The scenario with its changes, engine and number of trials.
+    pub experiment: Experiment,
 }
 
 /// One stage of a search.
@@ -50,11 +65,19 @@ impl Plan {
         // These come last, when a failure would waste the whole search.
         test.rehearse(test.finals_trials().into_iter().chain(test.test_trials()))?;
 
+        let extra_tests = (0..scenario.base.sections.extra_test.len())
+            .map(|index| ExtraTest::new(&scenario, index));
+        let extra_tests = extra_tests.collect::<Result<Vec<_>, _>>()?;
+
+        let extras = extra_tests
+            .iter()
+            .enumerate()
+            .map(|(index, extra)| (format!("extra_test.{index}"), &extra.experiment));
         let changed = stages
             .iter()
             .enumerate()
             .map(|(index, stage)| (format!("stage.{index}"), &stage.experiment));
-        for (key, experiment) in changed.chain([("test".to_owned(), &test)]) {
+        for (key, experiment) in changed.chain([("test".to_owned(), &test)]).chain(extras) {
             if let Some(difference) =
                 Design::difference(scenario.base.designs(), experiment.designs())
             {
@@ -63,19 +86,41 @@ impl Plan {
                 return Err(experiment.blame(BadSetting::new(format!("{key}.set"), cause)));
             }
         }
-        Ok(Self { scenario, stages, test })
+        let founders =
+            scenario.start().map(|path| Founders::read(&path, &stages[0].experiment)).transpose();
+        let founders =
+            founders.map_err(|error| scenario.base.blame(BadSetting::new("start", error)))?;
+        Ok(Self { scenario, stages, test, extra_tests, founders })
     }
 
-    /// A scenario file that gives this plan, and needs no other file.
+    /// A scenario file that gives this plan, and needs no other file but its founders'.
     pub fn to_toml(&self) -> String {
+        self.tables().to_string()
+    }
+
+    /// The same with no seed, which all the runs of a study's condition share.
+    pub(crate) fn settings(&self) -> String {
+        let mut tables = self.tables();
+        tables.remove("seed");
+        tables.extend(
+            self.scenario.base.sections.start.clone().map(|path| ("start".to_owned(), path.into())),
+        );
+        tables.to_string()
+    }
+
+    fn tables(&self) -> Table {
         let experiments = self
             .stages
             .iter()
             .map(|stage| &stage.experiment)
+            .chain(self.extra_tests.iter().map(|extra| &extra.experiment))
             .chain([&self.scenario.base, &self.test]);
         let maps: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::map).collect();
         let recordings: BTreeMap<_, _> = experiments.flat_map(Experiment::recordings).collect();
         let mut tables = self.scenario.resolved();
+        if self.founders.is_some() {
+            tables.insert("start".to_owned(), Founders::FILE.into());
+        }
         for (key, files) in [
             ("saved_maps", Table::try_from(maps)),
             ("saved_recordings", Table::try_from(recordings)),
@@ -85,7 +130,7 @@ impl Plan {
                 tables.insert(key.to_owned(), files.into());
             }
         }
-        tables.to_string()
+        tables
     }
 
     /// The names of the terms of every stage, in order.
@@ -95,9 +140,47 @@ impl Plan {
         terms.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// The control steps after which the search ends, if it has such a limit.
+    pub fn budget(&self) -> Option<f64> {
+        self.scenario.base.sections.budget
+    }
+
+    /// The most generations of each stage. The last goes on until any budget is spent.
+    pub(crate) fn stage_lengths(&self) -> Vec<u64> {
+        let lengths = self.stages.iter().map(|stage| stage.experiment.sections.search.generations);
+        let is_open = |index| self.budget().is_some() && index + 1 == self.stages.len();
+        lengths
+            .enumerate()
+            .map(|(index, length)| if is_open(index) { u64::MAX } else { length })
+            .collect()
+    }
+
+    /// Whether its test says what success is.
+    pub fn defines_success(&self) -> bool {
+        self.test.sections.trial.success.is_some()
+    }
+
     /// The engine that judges the finalists and the champion.
     pub fn test_engine(&self) -> EngineKind {
         self.test.sections.test.engine
+    }
+}
+
+impl ExtraTest {
+    fn new(scenario: &Scenario, index: usize) -> Result<Self, Error> {
+        let (base, key) = (&scenario.base, format!("extra_test.{index}"));
+        let (own, test) = (&base.sections.extra_test[index], &base.sections.test);
+        let mut document = base.document.clone();
+        match &own.set {
+            Some(set) => document.set_all(&format!("{key}.set"), set, OF_A_TEST)?,
+            None => document.set_all("test.set", &test.set, OF_A_TEST)?,
+        }
+        document.during = Some(format!("the test `{}`", own.name));
+        let mut experiment = Experiment::new(document)?;
+        experiment.sections.test.engine = own.engine.unwrap_or(test.engine);
+        experiment.sections.test.trials = own.trials.unwrap_or(test.trials);
+        experiment.rehearse(experiment.test_trials().into_iter())?;
+        Ok(Self { name: own.name.clone(), generation: own.generation, experiment })
     }
 }
 
@@ -145,6 +228,17 @@ impl Stage {
             * f64::from(trial.steps.high)
             * search.generations as f64
             * self.experiment.robots() as f64
+    }
+
+    /// What its `until` has gathered.
+    pub(crate) fn memory(&self) -> Vec<f32> {
+        self.until.as_ref().map(|(program, _)| program.memory(0)).unwrap_or_default()
+    }
+
+    pub(crate) fn recall(&mut self, memory: &[f32]) {
+        if let Some((program, _)) = &mut self.until {
+            program.recall(0, memory);
+        }
     }
 
     /// Takes in a generation's [`SIGNALS`], and says whether they end this stage.

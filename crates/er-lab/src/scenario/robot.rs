@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use er_lanes::setting::{BadSetting, require};
-use er_physics::amount::Angle;
+use er_physics::amount::{Angle, Ratio};
 use er_physics::{Battery, Body, Fault, Model, Place, Ring, RingKind, Robot, Sensor, Setup};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -23,7 +23,7 @@ pub(crate) struct RobotSection {
     #[serde(default = "one")]
     count: usize,
     /// The sensors that the controller sees, in order.
-    inputs: Vec<String>,
+    pub inputs: Vec<String>,
     /// The network.
     pub controller: ControllerSection,
     /// Where each starts.
@@ -39,6 +39,10 @@ pub(crate) struct RobotSection {
     gripper: bool,
     /// Without one, power never runs out.
     battery: Option<Battery>,
+    /// Named numbers that each robot has for itself, with their starting values. Rules change them,
+    /// and formulas and `inputs` can read them.
+    #[serde(default)]
+    variables: BTreeMap<String, Ratio>,
     /// Infrared proximity sensors.
     ir: Option<Ring>,
     /// Sonars.
@@ -84,23 +88,26 @@ fn one() -> usize {
 impl RobotSection {
     /// The robot, with no inputs and no recorded responses yet.
     pub fn robot(&self) -> Robot {
-        let Self { ir, sonar, range_finder, whisker, light, photoreceptor, camera, .. } = self;
-        let rings = RingKind::ALL.into_iter().zip([
-            ir,
-            sonar,
-            range_finder,
-            whisker,
-            light,
-            photoreceptor,
-            camera,
-        ]);
+        let rings = [
+            (RingKind::Infrared, &self.ir),
+            (RingKind::Sonar, &self.sonar),
+            (RingKind::RangeFinder, &self.range_finder),
+            (RingKind::Whisker, &self.whisker),
+            (RingKind::Light, &self.light),
+            (RingKind::Photoreceptor, &self.photoreceptor),
+            (RingKind::Camera, &self.camera),
+        ];
         Robot {
             name: self.name.clone(),
             count: self.count,
             body: self.body,
-            rings: rings.filter_map(|(kind, ring)| Some((kind, ring.clone()?))).collect(),
+            rings: rings
+                .into_iter()
+                .filter_map(|(kind, ring)| Some((kind, ring.clone()?)))
+                .collect(),
             gripper: self.gripper,
             battery: self.battery.clone(),
+            variables: self.variables.clone().into_iter().collect(),
             inputs: Vec::new(),
             faults: self.fault.clone(),
             place: self.place,
@@ -111,7 +118,12 @@ impl RobotSection {
     /// The file for each ring that has one.
     pub fn recordings(&self) -> impl Iterator<Item = (RingKind, &String)> {
         let Recordings { ir, sonar, range_finder } = &self.recording;
-        let files = RingKind::ALL.into_iter().zip([ir, sonar, range_finder]);
+        let files = [
+            (RingKind::Infrared, ir),
+            (RingKind::Sonar, sonar),
+            (RingKind::RangeFinder, range_finder),
+        ]
+        .into_iter();
         files.filter_map(|(kind, file)| Some((kind, file.as_ref()?)))
     }
 

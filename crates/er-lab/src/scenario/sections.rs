@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use er_evo::{EsSettings, GaSettings};
-use er_lanes::setting::{BadSetting, require, require_within};
-use er_physics::{EngineKind, World};
+use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
+use er_physics::{EngineKind, World, check_name};
 use er_tasks::formula::Formula;
 use er_tasks::{Rule, Trial};
 use schemars::JsonSchema;
@@ -63,6 +63,12 @@ pub(crate) struct Sections {
     /// What happens to the world during a trial.
     #[serde(default)]
     pub rule: Vec<Rule>,
+    /// Starts the search from the populations of this run folder, or from this `champion.json`. The
+    /// path is from the folder of the scenario file, and `{seed}` in it stands for the seed.
+    pub start: Option<String>,
+    /// Ends the search with the generation that reaches this many control steps. The last stage
+    /// goes on until then, whatever its `search.generations`.
+    pub budget: Option<f64>,
     /// How controllers are evolved.
     #[serde(default)]
     pub search: Search,
@@ -78,6 +84,9 @@ pub(crate) struct Sections {
     /// How it is scored.
     #[serde(default)]
     pub test: Test,
+    /// Further scores: under other conditions, or of an earlier generation.
+    #[serde(default)]
+    pub extra_test: Vec<ExtraTestSection>,
 }
 
 /// For the schema: a table with any keys.
@@ -201,6 +210,24 @@ pub(crate) struct Test {
     pub set: Table,
 }
 
+/// A further test, on the same seeds as the main one. It changes nothing else in the run.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExtraTestSection {
+    /// What the summary and a study's columns call it.
+    pub name: String,
+    /// Tests the leader of this generation, and not the champion. If the search ends sooner, there
+    /// is no score.
+    pub generation: Option<u64>,
+    /// Without this, the main test's.
+    pub engine: Option<EngineKind>,
+    /// Without this, the main test's.
+    pub trials: Option<usize>,
+    /// Overrides in place of the main test's. With `{}`, the scenario is tested as it is written.
+    #[schemars(with = "Option<Anything>")]
+    pub set: Option<Table>,
+}
+
 impl Default for Search {
     fn default() -> Self {
         Self {
@@ -259,6 +286,25 @@ impl Sections {
         check_trials("validation.trials", validation.trials, search.populations)?;
         require_within("finals.finalists", finals.finalists, 1..=1000)?;
         check_trials("finals.trials", finals.trials, finals.finalists)?;
+        require_within("budget", self.budget.unwrap_or(1.0), 1.0..=1e18)?;
+        require_at_most("extra_test", self.extra_test.len(), 100)?;
+        for (index, extra) in self.extra_test.iter().enumerate() {
+            let key = |key: &str| format!("extra_test.{index}.{key}");
+            check_name(&key("name"), &extra.name)?;
+            let mut earlier =
+                self.extra_test[..index].iter().map(|other| other.name.as_str()).chain(["test"]);
+            require(
+                earlier.all(|name| name != extra.name),
+                key("name"),
+                "another test has this name",
+            )?;
+            require(
+                extra.generation != Some(0),
+                key("generation"),
+                "generations are counted from 1",
+            )?;
+            check_trials(&key("trials"), extra.trials.unwrap_or(1), 1)?;
+        }
         check_trials("test.trials", test.trials, 1)
     }
 }

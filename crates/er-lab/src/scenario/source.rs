@@ -28,7 +28,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 }
 
 #[derive(Debug)]
-pub(super) struct Source {
+pub(crate) struct Source {
     /// What the scenario is called.
     pub name: String,
     /// What the file is called.
@@ -37,19 +37,19 @@ pub(super) struct Source {
 }
 
 impl Source {
-    /// The built-in scenario of this name, or else the file at this path.
-    pub fn find(wanted: &Path) -> Result<Self, Error> {
+    /// The `built_in` such `thing` of this name, or else the file at this path.
+    pub fn find(wanted: &Path, thing: &str, built_in: &[(&str, &str)]) -> Result<Self, Error> {
         let shown = wanted.display().to_string();
-        if let Some(text) = er_scenarios::text(&shown) {
+        if let Some(&(_, text)) = built_in.iter().find(|(name, _)| *name == shown) {
             return Ok(Self { path: format!("{shown}.toml"), name: shown, text: text.to_owned() });
         }
         if !wanted.exists() && wanted.extension().is_none() && wanted.components().count() <= 1 {
             let file = wanted.with_extension("toml");
-            let names = er_scenarios::ALL
+            let names = built_in
                 .iter()
                 .map(|(name, _)| *name)
                 .chain(file.to_str().filter(|_| file.exists()));
-            return Err(Error::NoSuchScenario(BadSetting::unknown("", "scenario", &shown, names)));
+            return Err(Error::NoSuchName(BadSetting::unknown("", thing, &shown, names)));
         }
         let name = wanted.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, path: shown, text: read_text(wanted)? })

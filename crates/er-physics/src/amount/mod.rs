@@ -87,10 +87,12 @@ impl<D: Dimension> Amount<D> {
         let show = |value: f32| format!("{value} {}", D::UNITS[0].0).trim_end().to_owned();
         for value in [self.low, self.high] {
             if !allowed.contains(&value) {
+                let advice =
+                    if D::NAME == Radians::NAME { "; for degrees, write \"90 deg\"" } else { "" };
                 let [low, high, value] = [*allowed.start(), *allowed.end(), value].map(show);
                 return Err(BadSetting::new(
                     key,
-                    format!("must be from {low} to {high}, not {value}"),
+                    format!("must be from {low} to {high}, not {value}{advice}"),
                 ));
             }
         }

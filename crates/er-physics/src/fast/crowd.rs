@@ -51,7 +51,7 @@ struct Overlap<S: Simd> {
 
 impl Crowd {
     pub fn new(setup: &Setup) -> Self {
-        let count = setup.members().count();
+        let count = setup.robot_count();
         let radii = || setup.robots.iter().map(|robot| robot.body.radius.high);
         let reaches = radii().enumerate().map(|(team, own)| reach(own, setup.longest_fan(team)));
         Self {

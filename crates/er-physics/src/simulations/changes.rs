@@ -85,6 +85,11 @@ impl Simulations {
         self.move_object(lane, object, &place);
     }
 
+    /// A robot's own variable number `index`, to read or change.
+    pub fn variable(&mut self, lane: usize, robot: usize, index: usize) -> &mut f32 {
+        &mut self.units[robot].variables[index][lane]
+    }
+
     /// Brings on a robot's fault number `fault` now, if it has not yet come.
     pub fn break_sensor(&mut self, lane: usize, robot: usize, fault: usize) {
         let steps = self.signals[State::Step as usize][lane];
@@ -104,9 +109,11 @@ impl Simulations {
         let bodies = self.engine.bodies();
         let objects = bodies.standing(lane).map(|(object, disc)| (Mover::Object(object), disc));
         let robots = bodies.hulls(lane).map(|(robot, hull)| (Mover::Robot(robot), hull));
-        // Having no body, a zone keeps away from other things only if it asks to.
-        let minds_others = mover != Mover::Zone || place.spacing.high > 0.0;
-        let others = objects.chain(robots).filter(|&(other, _)| minds_others && other != mover);
+        let is_fixed = |other| matches!(other, Mover::Object(object) if self.scenes[lane].cylinders[object].kind == ObjectKind::Fixed);
+        let minds = |other| {
+            other != mover && (mover != Mover::Zone || place.keeps_zone_from(is_fixed(other)))
+        };
+        let others = objects.chain(robots).filter(|&(other, _)| minds(other));
         let others: Vec<(Disc, f32)> = others.map(|(_, disc)| (disc, 0.0)).collect();
         self.scenes[lane].find_room(place, radius, &others, &mut self.streams[lane])
     }

@@ -176,7 +176,9 @@ impl Simulations {
             }
         }
         let step = &mut states[0][State::Step as usize];
-        step.store(step.load(simd) + 1.0);
+        let steps = step.load(simd) + 1.0;
+        step.store(steps);
+        states[0][State::Time as usize].store(steps * self.setup.step.high);
 
         let (bodies, per_step) =
             (self.engine.bodies(), Wide::splat(simd, 1.0 / self.setup.step.high));

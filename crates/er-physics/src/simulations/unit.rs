@@ -28,6 +28,7 @@ pub(super) struct Unit {
     wheels: Wheels,
     pub gripper: Option<Gripper>,
     battery: Option<Charge>,
+    pub variables: Vec<Lanes>,
     /// The index of its [`Rings`].
     rings: usize,
     pub breakdowns: Vec<Breakdown>,
@@ -62,6 +63,7 @@ impl Unit {
                 wheels: Wheels::new(setup, &like.body),
                 gripper: like.gripper.then(|| Gripper::new(robot)),
                 battery: like.battery.as_ref().map(charge),
+                variables: vec![Lanes::ZERO; like.variables.len()],
                 rings: rings.len() - 1,
                 breakdowns: Breakdown::all(setup, team, member)?,
                 readings: readings
@@ -95,6 +97,11 @@ impl Unit {
         if let Some(battery) = &mut self.battery {
             battery.reset(lane, seed.child(5));
         }
+        for ((variable, (_, start)), index) in
+            self.variables.iter_mut().zip(&like.variables).zip(0..)
+        {
+            variable[lane] = start.draw(&mut seed.child(6).child(index).stream());
+        }
     }
 
     #[inline(always)]
@@ -120,6 +127,7 @@ impl Unit {
                 }
                 (Sensor::Bumper, ..) => signals[State::Bumped.index(self.robot)].load(simd),
                 (Sensor::Encoder(side), ..) => self.wheels.encoder(simd, side as usize),
+                (Sensor::Variable(index), ..) => self.variables[index].load(simd),
                 (Sensor::Floor, ..) => landmarks.shade(pose.position),
                 (Sensor::Odour(side), ..) => {
                     let ahead = bodies.radii[self.robot].load(simd) * FRAC_1_SQRT_2;
@@ -150,18 +158,21 @@ impl Unit {
         states[State::LeftWheel as usize].store(commands[0]);
         states[State::RightWheel as usize].store(commands[1]);
         let [mut left, mut right] = self.wheels.respond(commands, &self.noise);
+        let mut powered = live;
+        if let Some(battery) = &self.battery {
+            let has_power = battery.has_power(simd);
+            [left, right] = [left * has_power.number(), right * has_power.number()];
+            powered = live & has_power.lanes();
+        }
         if let Some(gripper) = &mut self.gripper {
             let trigger = Wide::splat(simd, TRIGGER);
             gripper.picking =
-                trigger.below(motors[2].load(simd)).lanes() & (live - gripper.holding);
+                trigger.below(motors[2].load(simd)).lanes() & (powered - gripper.holding);
             gripper.releasing =
-                trigger.below(motors[3].load(simd)).lanes() & live & gripper.holding;
+                trigger.below(motors[3].load(simd)).lanes() & powered & gripper.holding;
             let busy = (gripper.picking | gripper.releasing).mask(simd);
             let routine = gripper.picking.mask(simd).number() * self.wheels.back_off;
             [left, right] = [Wide::select(busy, routine, left), Wide::select(busy, routine, right)];
-        }
-        if let Some(battery) = &self.battery {
-            [left, right] = [left * battery.power(simd), right * battery.power(simd)];
         }
         self.wheels.roll([left, right], stroke);
     }

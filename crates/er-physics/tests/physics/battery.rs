@@ -1,4 +1,4 @@
-use er_physics::{Battery, Place, Robot, Sensor, World, Zone};
+use er_physics::{Battery, Object, Place, Robot, Sensor, World, Zone};
 
 use crate::{FORWARD, assert_near, both_reading, khepera};
 
@@ -38,4 +38,18 @@ fn a_drain_too_small_for_one_step_to_show_still_adds_up() {
     let [mut simulation, _] = both_reading(&[Sensor::Battery], &world(), &robot(1e6));
     (0..10_000).for_each(|_| simulation.step(&[0.5, 0.5, 0.0, 0.0]));
     assert_near(simulation.sense()[0], 0.499, 1e-6);
+}
+
+#[test]
+fn a_flat_battery_works_no_gripper() {
+    let mut world = world();
+    world.objects.push(Object { place: Place::at(0.155, 0.2), ..Object::default() });
+    for (charge, grasps) in [(0.5, 1.0), (0.0, 0.0)] {
+        let mut robot = robot(10.0);
+        robot.battery.as_mut().unwrap().start = charge.into();
+        for mut simulation in both_reading(&[Sensor::Barrier], &world, &robot) {
+            simulation.step(&[0.5, 0.5, 1.0, 0.0]);
+            assert_eq!(simulation.sense(), [grasps]);
+        }
+    }
 }

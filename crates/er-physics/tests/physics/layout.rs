@@ -1,7 +1,8 @@
 use er_lanes::Seed;
 use er_physics::amount::{Count, Length};
 use er_physics::{
-    Clutter, EngineKind, Extra, Model, Object, Place, Setup, Simulation, Simulations, World, Zone,
+    Clutter, EngineKind, Extra, Fact, Model, Object, ObjectKind, Place, Setup, Signal, Simulation,
+    Simulations, Thing, World, Zone,
 };
 
 use crate::{CAN, RADIUS, khepera};
@@ -48,7 +49,7 @@ fn a_crowded_world_is_refused_with_the_cause() {
     );
     assert!(refusal(scattered(1.into(), Place::at(0.7, 0.1))).contains("outside the arena"));
     let too_wide = Place { clearance: 0.2.into(), ..Place::default() };
-    assert!(refusal(scattered(1.into(), too_wide)).contains("too crowded"));
+    assert!(refusal(scattered(1.into(), too_wide)).contains("wider than the arena"));
 }
 
 #[test]
@@ -106,4 +107,29 @@ fn clutter_is_new_in_each_trial_and_never_closes_a_way() {
             .to_string()
             .starts_with("world.clutter.count: the world is too crowded")
     );
+}
+
+#[test]
+fn a_random_zone_is_never_inside_a_fixed_object() {
+    let post = Object {
+        kind: ObjectKind::Fixed,
+        radius: 0.15.into(),
+        place: Place::at(0.3, 0.3),
+        ..Object::default()
+    };
+    let world = World {
+        objects: vec![post],
+        zones: vec![Zone::new("lamp", 0.01, Place::default())],
+        ..World::new(0.6, 0.6)
+    };
+    let mut setup = Setup::new(world, khepera(0.05, 0.05, 0.0), EngineKind::Fast);
+    let facts = [Fact::X, Fact::Y];
+    let indices = facts.map(|fact| setup.watch(0, Signal::Of(Thing::Zone(0), fact)));
+    let mut simulation = Simulation::new(setup, 0).unwrap();
+    for seed in 0..200 {
+        simulation.reset(seed).unwrap();
+        simulation.step(&[0.5, 0.5, 0.0, 0.0]);
+        let [x, y] = indices.map(|index| simulation.signal(index) - 0.3);
+        assert!(libm::hypotf(x, y) > 0.1499);
+    }
 }

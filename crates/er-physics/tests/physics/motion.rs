@@ -119,3 +119,13 @@ fn each_wheel_has_its_own_noise_of_the_stated_size() {
         assert_near((variance / 2.0).sqrt(), 0.025, 0.001);
     }
 }
+
+#[test]
+fn a_weak_left_wheel_turns_the_robot_left() {
+    let mut robot = khepera(0.5, 0.5, 0.0);
+    (robot.body.left_gain, robot.body.right_gain) = (0.9.into(), 1.1.into());
+    for mut simulation in both(&World::new(1.0, 1.0), &robot) {
+        (0..10).for_each(|_| simulation.step(&FORWARD));
+        assert_near(simulation.state(State::North), libm::sinf(0.02 / 0.053), 1e-4);
+    }
+}

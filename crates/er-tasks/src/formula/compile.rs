@@ -3,13 +3,14 @@
 use er_lanes::setting::{BadSetting, require};
 
 use super::names::Signals;
-use super::program::{Program, Timing, Value};
+use super::program::{Program, SLOW, Timing, Value};
 use super::{Expression, Formula, Operator};
 
 /// Each function, with the fewest and the most arguments that it takes.
 const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("abs", 1, 1),
     ("sqrt", 1, 1),
+    ("hypot", 2, 2),
     ("min", 2, usize::MAX),
     ("max", 2, usize::MAX),
     ("if", 3, 3),
@@ -127,7 +128,20 @@ impl Program {
         let values = arguments.iter().map(|argument| self.compile(argument, inner, signals));
         let values = values.collect::<Result<Vec<_>, _>>()?;
         let first = values[0];
+        if let Some(function) = SLOW.iter().position(|slow| slow.0 == name) {
+            return Ok(self.emit(
+                timing,
+                Operator::Slow(function as u8),
+                [first, values[values.len() - 1]],
+            ));
+        }
         Ok(match name {
+            "hypot" => {
+                let squares =
+                    [first, values[1]].map(|side| self.emit(timing, Operator::Multiply, [side; 2]));
+                let sum = self.emit(timing, Operator::Add, squares);
+                self.emit(timing, Operator::Sqrt, [sum; 2])
+            }
             "abs" => self.emit(timing, Operator::Abs, [first; 2]),
             "sqrt" => self.emit(timing, Operator::Sqrt, [first; 2]),
             "if" => {
@@ -223,14 +237,12 @@ impl Program {
 }
 
 fn check_call(name: &str, arguments: usize) -> Result<(), BadSetting> {
-    let Some(&(_, fewest, most)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
-        return Err(BadSetting::unknown(
-            "",
-            "function",
-            name,
-            FUNCTIONS.iter().map(|function| function.0),
-        ));
-    };
+    let mut functions =
+        FUNCTIONS.iter().copied().chain(SLOW.map(|(name, count, _)| (name, count, count)));
+    let names = functions.clone().map(|function| function.0);
+    let (_, fewest, most) = functions
+        .find(|function| function.0 == name)
+        .ok_or_else(|| BadSetting::unknown("", "function", name, names))?;
     if (fewest..=most).contains(&arguments) {
         return Ok(());
     }
@@ -243,6 +255,7 @@ fn check_call(name: &str, arguments: usize) -> Result<(), BadSetting> {
             format!("`{name}` takes a value, and may have a team before it")
         }
         "if" => "`if` takes a condition and two values".to_owned(),
+        _ if fewest == 2 => format!("`{name}` takes two values, not {arguments}"),
         _ => format!("`{name}` takes one value, not {arguments}"),
     };
     Err(BadSetting::new("", cause))

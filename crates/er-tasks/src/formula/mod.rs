@@ -68,6 +68,8 @@ enum Operator {
     Not,
     Abs,
     Sqrt,
+    /// One of [`program::SLOW`], which goes lane by lane.
+    Slow(u8),
     /// Replaces its target by the second operand where the first is true.
     ReplaceIf,
     /// Adds the first operand to its target by Kahan's method, and keeps what rounding has lost in

@@ -42,7 +42,7 @@ struct Term {
 }
 
 impl Program {
-    /// Adds a value that the caller [`set`](Self::set)s, and that later formulas can use by `name`.
+    /// Adds a [`variable`](Self::variable) that the caller sets, and that later formulas can use by `name`.
     pub fn declare(&mut self, name: &str, signals: &mut dyn Signals) -> Result<Value, BadSetting> {
         require(signals.find(name, None).is_err(), "", "a signal has this name; choose another")?;
         let value = self.constant(0.0);

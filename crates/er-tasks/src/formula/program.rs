@@ -8,6 +8,22 @@ use super::Operator;
 use super::compile::Common;
 use super::names::Names;
 
+type OfTwo = fn(f32, f32) -> f32;
+
+/// Functions that no vector instruction gives exactly, with how many arguments each takes.
+pub(super) const SLOW: [(&str, usize, OfTwo); 5] = [
+    ("exp", 1, |x, _| libm::expf(x)),
+    ("ln", 1, |x, _| libm::logf(x)),
+    ("sin", 1, |x, _| libm::sinf(x)),
+    ("cos", 1, |x, _| libm::cosf(x)),
+    ("pow", 2, libm::powf),
+];
+
+#[inline(never)]
+fn slow(function: u8, left: &Lanes, right: &Lanes) -> Lanes {
+    Lanes(std::array::from_fn(|lane| SLOW[usize::from(function)].2(left[lane], right[lane])))
+}
+
 /// When a formula's value is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Timing {
@@ -64,9 +80,21 @@ impl Program {
         }
     }
 
-    /// Gives a `variable` from [`declare`](Self::declare) a number in one lane.
-    pub fn set(&mut self, variable: Value, lane: usize, number: f32) {
-        self.registers[variable.0 as usize][lane] = number;
+    /// What a `lane` has gathered so far.
+    pub fn memory(&self, lane: usize) -> Vec<f32> {
+        self.gatherers.iter().map(|&(register, _)| self.get(register)[lane]).collect()
+    }
+
+    /// Gives a `lane` the [`memory`](Self::memory) of one in an equal program.
+    pub fn recall(&mut self, lane: usize, memory: &[f32]) {
+        for (&(register, _), &number) in self.gatherers.iter().zip(memory) {
+            self.registers[register.0 as usize][lane] = number;
+        }
+    }
+
+    /// One lane of a `variable` from [`declare`](Self::declare), to read or change.
+    pub fn variable(&mut self, variable: Value, lane: usize) -> &mut f32 {
+        &mut self.registers[variable.0 as usize][lane]
     }
 
     /// Brings the formulas of one `timing` up to date.
@@ -113,6 +141,9 @@ impl Program {
                 Operator::Not => (!is_true(left)).number(),
                 Operator::Abs => left.abs(),
                 Operator::Sqrt => left.sqrt(),
+                Operator::Slow(function) => {
+                    slow(function, &registers[a as usize], &registers[b as usize]).load(simd)
+                }
                 Operator::ReplaceIf => {
                     Wide::select(is_true(left), right, registers[target as usize].load(simd))
                 }

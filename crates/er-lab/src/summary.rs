@@ -1,0 +1,71 @@
+//! A run's result.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::{Clock, Times};
+use crate::{Champion, Error, Experiment, Override, RunFolder, Score};
+
+/// The contents of `summary.json`, and the result of testing a champion again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The name of the scenario.
+    pub scenario: String,
+    /// The seed that named the trials.
+    pub seed: u64,
+    /// Every control step that was run.
+    pub steps: u64,
+    /// The time on the clock.
+    pub seconds: f64,
+    /// The processor time.
+    pub cpu_seconds: f64,
+    /// Whether the scenario says what success is.
+    #[serde(default)]
+    pub defines_success: bool,
+    /// The champion's score on the test trials.
+    pub test: Score,
+    /// Its score on the same trials on the other engine. Only a run has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_engine: Option<Score>,
+    /// The scores of the scenario's extra tests.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub extra_tests: BTreeMap<String, Score>,
+    /// What the search started from, if not from random genomes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_from: Option<String>,
+}
+
+impl Summary {
+    /// Tests a `champion`. The times are left at zero.
+    pub(crate) fn of(champion: &Champion, experiment: &Experiment) -> Result<Self, Error> {
+        let test = Score::of(
+            &champion.genome_for(experiment)?,
+            experiment,
+            experiment.sections.test.engine,
+        )?;
+        Ok(Self {
+            scenario: champion.scenario.clone(),
+            seed: experiment.sections.seed,
+            steps: test.steps,
+            seconds: 0.0,
+            cpu_seconds: 0.0,
+            defines_success: experiment.sections.trial.success.is_some(),
+            test,
+            other_engine: None,
+            extra_tests: BTreeMap::new(),
+            started_from: None,
+        })
+    }
+
+    pub(crate) fn taking(self, Times { seconds, cpu_seconds }: Times) -> Self {
+        Self { seconds, cpu_seconds, ..self }
+    }
+}
+
+/// Scores a run's champion again, under its scenario's test settings and then `overrides`.
+pub fn retest(folder: &RunFolder, overrides: &[Override]) -> Result<Summary, Error> {
+    let clock = Clock::after(Times::default());
+    let summary = Summary::of(&folder.champion()?, &folder.scenario()?.test(overrides)?)?;
+    Ok(summary.taking(clock.read()))
+}
