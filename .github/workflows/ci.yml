@@ -26,6 +26,7 @@ jobs:
           - er-tasks
           - er-scenarios
           - er-lab
+          - er-report
           - er-cli
           - er-tests
           - er-benches
@@ -39,6 +40,19 @@ jobs:
         with:
           key: ${{ matrix.crate }}
       - run: cargo xtask test --package ${{ matrix.crate }}
+
+  browser:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: cargo xtask browser
+        env:
+          CHROMIUM: /usr/bin/google-chrome
 
   workflows:
     runs-on: ubuntu-latest

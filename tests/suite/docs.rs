@@ -50,6 +50,9 @@ fn each_example_of_robots_and_rules_is_sound_after_the_first_of_its_page() {
 #[test]
 fn the_studies_pages_examples_add_up_to_a_study() {
     let desk = crate::Desk::new();
-    desk.write("memory.toml", blocks(include_str!("../../docs/studies.md"), "toml").collect::<String>());
+    desk.write(
+        "memory.toml",
+        blocks(include_str!("../../docs/studies.md"), "toml").collect::<String>(),
+    );
     assert_eq!(er_lab::Study::open(desk.path("memory.toml"), None).unwrap().runs().count(), 40);
 }

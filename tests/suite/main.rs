@@ -9,6 +9,7 @@ mod readers;
 mod recordings;
 mod reference;
 mod repeatability;
+mod reports;
 mod results;
 mod resuming;
 mod rules;

@@ -12,11 +12,12 @@ const VARIED: &[&str] = &[
     "stage=[{ set.search.genome.kind = 'bits' }, { until = 'sum(1) >= 2' }, { set.search.kind = 'es' }]",
     "extra_test=[{ name = 'early', generation = 3 }]",
 ];
-const FILES: [&str; 4] = ["scenario.toml", "progress.csv", "champion.json", "checkpoint.bin"];
+const FILES: [&str; 5] =
+    ["scenario.toml", "progress.csv", "champion.json", "trials.csv", "checkpoint.bin"];
 
 impl Desk {
     /// Starts `tiny.toml` with [`VARIED`] in `folder`, and stops it after each of `generations`.
-    fn interrupt(&self, folder: &str, generations: &[u64]) {
+    pub fn interrupt(&self, folder: &str, generations: &[u64]) {
         let changes: Vec<_> = VARIED.iter().map(|change| change.parse().unwrap()).collect();
         let plan = Scenario::open(self.path("tiny.toml"), &changes).unwrap().plan().unwrap();
         let folder = RunFolder::create(self.path(folder), &plan).unwrap();
@@ -93,9 +94,16 @@ fn a_damaged_checkpoint_is_reported_and_the_one_before_it_is_used() {
         desk.assert_ends_as_whole(folder);
     }
     desk.interrupt("log", &[2, 5]);
-    desk.edit("log/progress.csv", |log| log.truncate(100));
-    desk.er("resume log", &[]).ends(0, &["progress.csv has since lost", "starting again"]);
-    desk.assert_ends_as_whole("log");
+    let log = desk.read("log/progress.csv");
+    desk.write("log/progress.csv", log.replace('\n', "\r\n"));
+    desk.er("resume log", &[]).ends(2, &["progress.csv", "put it back"]);
+    desk.write("log/progress.csv", &log[..log.len() - 9]);
+    desk.er("resume log", &[]).ends(0, &["has since lost", "continuing after generation 2"]);
+    for lost in ["summary.json", "champion.json"] {
+        fs::remove_file(desk.path("log").join(lost)).unwrap();
+        desk.er("resume log", &[]).done();
+        desk.assert_ends_as_whole("log");
+    }
 }
 
 #[test]
@@ -233,6 +241,7 @@ fn a_budget_ends_the_search_and_extra_tests_change_nothing() {
         desk.column("a", "steps").iter().map(|steps| steps.parse().unwrap()).collect();
     assert!(matches!(steps[..], [_, _, _, _, .., before, last] if before < 2e4 && last >= 2e4));
     assert_eq!(desk.json("run tiny.toml --out b", &["budget=20000"])["test"], summary["test"]);
+    assert!(!desk.column("a", "validation").pop().unwrap().is_empty());
     let extras = &summary["extra_tests"];
     assert!(extras["same"] == summary["test"] && extras["late"].is_null());
     assert_eq!([&extras["early"]["trials"], &extras["short"]["steps"]].map(number), [7.0, 20.0]);

@@ -122,7 +122,28 @@ fn changed_settings_are_never_mixed_with_old_runs() {
     desk.write("tiny.toml", crate::TINY.replace("count = 3", "count = 2"));
     desk.er("study lengths.toml --out out", &[]).ends(2, &["`world.object.0.count`"]);
     assert!(!desk.has("out/runs/short/seed-2"));
+    desk.write("study.toml", "mine");
     desk.er("study lengths.toml --out .", &[]).ends(2, &["already exists"]);
+
+    // Nor is a run that was copied in from a shard with other settings.
+    desk.er("study lengths.toml --out other --seeds 2", &[]).done();
+    fs::rename(desk.path("other/runs/long/seed-2"), desk.path("out/runs/long/seed-2")).unwrap();
+    desk.write("tiny.toml", crate::TINY.replace("Tiny", "A title changes nothing"));
+    desk.er("study lengths.toml --out out", &[]).ends(2, &["`world.object.0.count`", "seed-2"]);
+}
+
+#[test]
+fn a_claim_is_undecided_while_any_of_its_runs_has_no_value() {
+    let desk = desk();
+    let some_fail = "set.trial = { steps = 3, variables.coin = [0, 1] }\nset.test = { trials = 1, set.trial.fitness = '9 / (coin < 0.5)' }";
+    let claim = "[[claim]]\nname = 'high'\ncondition = 'long'\nat_least = 9";
+    desk.write("some.toml", LENGTHS.replace("set.trial.steps = [3, 4]", some_fail) + claim);
+    let verdict = &desk.json("study some.toml --seeds 8", &[])["claims"][5];
+    assert_eq!(
+        (&verdict["holds"], number(&verdict["figures"][0][1]["value"])),
+        (&false.into(), 9.0)
+    );
+    assert!((1.0..8.0).contains(&number(&verdict["lacking"])));
 }
 
 #[test]

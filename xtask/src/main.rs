@@ -28,6 +28,8 @@ enum Chore {
         #[arg(short, long)]
         package: Option<String>,
     },
+    /// Lint the reports' script and style, and drive them in Chromium; needs Node.js
+    Browser,
     /// Write the reference page and the JSON Schema again, from the code
     Docs,
     /// Time physics, sensors and controllers with criterion
@@ -59,6 +61,7 @@ fn main() -> Result<ExitCode> {
             return Ok(ExitCode::from(status.code().map_or(1, |code| code as u8)));
         }
         Chore::Test { package } => test(&shell, package)?,
+        Chore::Browser => browser(&shell)?,
         Chore::Docs => {
             let check =
                 cmd!(shell, "cargo test --locked --package er-tests --test suite reference::");
@@ -84,6 +87,14 @@ fn test(shell: &Shell, package: Option<String>) -> Result<()> {
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
     Ok(())
+}
+
+fn browser(shell: &Shell) -> Result<()> {
+    let er = build_er(shell)?;
+    shell.change_dir("crates/er-report/page");
+    cmd!(shell, "npm ci --no-audit --no-fund").run()?;
+    cmd!(shell, "npm run lint").run()?;
+    Ok(cmd!(shell, "npm test").env("ER", er).run()?)
 }
 
 /// Builds the release binary, and returns its path.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, value_parser};
-use er_lab::{Override, Shard};
+use er_lab::{Override, Pick, Shard};
 use er_physics::EngineKind;
 
 /// Evolve robot controllers on a fast simulator, and prove them on a rigid-body one.
@@ -40,6 +40,8 @@ pub enum Command {
     Study(Study),
     /// Score a run's champion again, under its scenario's test settings
     Test(Test),
+    /// Save a test trial as a page, an animation, a picture of its paths, or a table
+    Replay(Replay),
     /// Measure control steps per CPU-second, and where the time goes
     Bench(Bench),
 }
@@ -137,6 +139,29 @@ pub struct Test {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads())]
     pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    #[command(flatten)]
+    pub test: Test,
+    /// A .html, .gif, .svg or .csv file [default: DIR/replay.html]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// typical, best, worst, or a trial's number from 1
+    #[arg(long, value_name = "WHICH", default_value = "typical")]
+    pub trial: Pick,
+}
+
+impl Test {
+    /// The changes that its options stand for.
+    pub fn overrides(&self) -> Vec<Override> {
+        self.changes.and([
+            self.seed.map(|seed| Override::new("seed", seed)),
+            self.engine.map(|engine| engine.at("test.engine")),
+            self.trials.map(|trials| Override::new("test.trials", trials)),
+        ])
+    }
 }
 
 #[derive(Args)]

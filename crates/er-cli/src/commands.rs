@@ -4,12 +4,17 @@ use std::path::Path;
 
 use er_lab::{Error, Override, Plan, RunFolder, Scenario, Starter, StudyFolder};
 use er_lanes::Isa;
+use er_lanes::setting::{BadSetting, require};
+use er_report::Format;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::arguments::{Arguments, Bench, Check, Command, Engine, InFolder, New, Run, Study, Test};
+use crate::arguments::{
+    Arguments, Bench, Check, Command, Engine, InFolder, New, Replay, Run, Study, Test,
+};
 use crate::failure::Failure;
 use crate::progress::Display;
+use crate::reporter::Reporter;
 use crate::{signals, wording};
 
 /// A command's result, for people and for programs.
@@ -43,6 +48,7 @@ pub fn carry_out(arguments: &Arguments) -> Result<Output, Failure> {
         Command::Verify(command) => on_threads(command.threads, || verify(command, display)),
         Command::Study(command) => on_threads(command.threads, || study(command, display)),
         Command::Test(command) => on_threads(command.threads, || test(command)),
+        Command::Replay(command) => on_threads(command.test.threads, || replay(command)),
         Command::Bench(command) => on_threads(Some(command.threads), || bench(command)),
     }
 }
@@ -103,10 +109,13 @@ fn resume(command: &InFolder, display: Display) -> Result<Output, Failure> {
 fn carry_on(plan: &Plan, folder: &RunFolder, mut display: Display) -> Result<Output, Failure> {
     signals::listen(folder.path())?;
     display.begin(plan);
+    let mut reporter = Reporter::new(plan, folder);
     let summary = er_lab::run(plan, folder, |progress| {
         display.show(plan, progress);
+        reporter.refresh();
         signals::flow()
-    })?;
+    });
+    let summary = reporter.finish(summary)?;
     Output::new(wording::run(&summary, folder.path()), &summary)
 }
 
@@ -130,7 +139,7 @@ fn study(command: &Study, mut display: Display) -> Result<Output, Failure> {
         signals::flow()
     });
     drop(display);
-    if let Err(error @ (Error::Busy(_) | Error::Interrupted(_))) = ran {
+    if let Err(error @ Error::Busy(_)) = ran {
         return Err(error.into());
     }
     let findings =
@@ -141,13 +150,28 @@ fn study(command: &Study, mut display: Display) -> Result<Output, Failure> {
 }
 
 fn test(command: &Test) -> Result<Output, Failure> {
-    let changes = command.changes.and([
-        command.seed.map(|seed| Override::new("seed", seed)),
-        command.engine.map(|engine| engine.at("test.engine")),
-        command.trials.map(|trials| Override::new("test.trials", trials)),
-    ]);
-    let summary = er_lab::retest(&RunFolder::open(&command.folder)?, &changes)?;
+    let summary = er_lab::retest(&RunFolder::open(&command.folder)?, &command.overrides())?;
     Output::new(wording::test(&summary), &summary)
+}
+
+fn replay(command: &Replay) -> Result<Output, Failure> {
+    let folder = RunFolder::open(&command.test.folder)?;
+    let path = command.out.clone().unwrap_or(folder.path().join("replay.html"));
+    let format = Format::of(&path)
+        .ok_or(BadSetting::new("--out", "must end in .html, .gif, .svg or .csv"))?;
+    require(!RunFolder::owns(&path), "--out", "that file is part of a run")?;
+    let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent == "");
+    require(has_folder && !path.is_dir(), "--out", "must name a file in a folder that exists")?;
+
+    let plan = folder.scenario()?.plan()?;
+    let replay = er_lab::Replay::open(&plan, &folder, &command.test.overrides())?;
+    let replay = replay.ok_or_else(|| Error::Unfinished(folder.path().to_owned()))?;
+    let trial = replay.pick(command.trial)?.trial;
+    let score = er_report::write_replay(&plan, &folder, &replay, trial, format, &path)?;
+    let mut json = json!(score);
+    (json["file"], json["engine"]) =
+        (path.to_string_lossy().into(), json!(replay.experiment.test_engine()));
+    Output::new(wording::replay(&path, &score, replay.experiment.test_engine()), &json)
 }
 
 fn bench(command: &Bench) -> Result<Output, Failure> {

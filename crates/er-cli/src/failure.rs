@@ -86,6 +86,10 @@ impl From<Error> for Failure {
             }
             Error::Unfinished(ref path) => (BAD_INPUT, how_to_continue(path)),
             Error::Interrupted(ref path) => (OTHER, how_to_continue(path)),
+            Error::Changed { ref path, .. } if path.ancestors().any(StudyFolder::is_at) => (
+                BAD_INPUT,
+                "put it back; or, to run those runs again with the new settings, delete that folder".to_owned(),
+            ),
             Error::Changed { .. } => {
                 (BAD_INPUT, "put it back, or use another folder; `er run --from` starts a new run from an old one".to_owned())
             }

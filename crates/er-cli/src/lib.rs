@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod progress;
+mod reporter;
 mod signals;
 mod wording;
 

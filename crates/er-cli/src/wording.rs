@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use er_lab::{
-    Benchmark, Description, Difference, Findings, Score, Split, StudyFolder, Summary, Verification,
-    Warning,
+    Benchmark, Description, Difference, Findings, Score, Split, StudyFolder, Summary, TrialScore,
+    Verification, Warning,
 };
-use er_report::figure;
+use er_physics::EngineKind;
+use er_report::{count, figure};
 
 pub fn list(scenarios: &[(&str, String)], studies: &[(&str, String)]) -> String {
     let width = scenarios.iter().chain(studies).map(|(name, _)| name.len()).max().unwrap_or(0);
@@ -25,6 +26,14 @@ pub fn how_to_continue(folder: &Path) -> String {
         return "the same `er study` command continues it".to_owned();
     }
     format!("continue with: er resume {}", shell_word(&folder.display().to_string()))
+}
+
+pub fn replay(file: &Path, score: &TrialScore, engine: EngineKind) -> String {
+    let TrialScore { trial, fitness, steps, .. } = score;
+    format!(
+        "Wrote {}: trial {trial} on {engine}, which scores {fitness} in {steps} steps.",
+        file.display()
+    )
 }
 
 pub fn verify(verification: &Verification) -> String {
@@ -48,9 +57,9 @@ pub fn study(findings: &Findings, folder: &Path) -> String {
     let tables: String =
         er_report::tables(findings).iter().map(|table| table.to_text() + "\n").collect();
     format!(
-        "\n{tables}{}\nThe files are in {}: results.csv, statistics.md, statistics.tex and summary.json.",
+        "\n{tables}{}\nOpen {} for the figures. Beside it are results.csv, statistics.md and statistics.tex.",
         er_report::standing(findings),
-        folder.display()
+        folder.join("report.html").display()
     )
 }
 
@@ -96,12 +105,13 @@ pub fn check(description: &Description) -> String {
 
 pub fn run(summary: &Summary, folder: &Path) -> String {
     let shown = folder.display();
-    let argument = shell_word(&shown.to_string());
+    let (argument, report) = (shell_word(&shown.to_string()), folder.join("report.html"));
+    let report = report.display();
     let other_seed = (summary.seed + 1) % (1 << 63);
     format!(
         "\n{}\n\
          That took {:.1} s ({:.1} CPU-seconds) and {} control steps.\n\n\
-         The files are in {shown}: champion.json, summary.json, progress.csv and scenario.toml.\n\n\
+         Open {report} to watch it. The other files are beside that.\n\n\
          Try next:\n  \
            er test {argument} --trials 1000 --seed {other_seed}  # more unseen trials\n  \
            er test {argument} --set robot.body.wheel_noise=0.1  # noisier wheels\n  \
@@ -170,14 +180,6 @@ pub fn bench(benchmark: &Benchmark) -> String {
         text += &format!("\n  {phase:10} {:3.0}% {nanoseconds:8.1} ns a step", share * 100.0);
     }
     text
-}
-
-fn count(number: f64) -> String {
-    match number {
-        1e9.. => format!("{:.2} billion", number / 1e9),
-        1e6.. => format!("{:.1} million", number / 1e6),
-        _ => format!("{number:.0}"),
-    }
 }
 
 /// `text` as one argument of a command that the user may paste.

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use er_lanes::setting::BadSetting;
-use er_neuro::{Architecture, Network};
+use er_neuro::{Architecture, Network, Unit};
 use er_physics::Channel;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::read_text;
-use crate::{Error, Experiment};
+use crate::{Error, Experiment, Plan};
 
 /// What a controller's numbers mean. It works only where they mean the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,23 @@ pub struct Design {
 }
 
 impl Design {
+    /// What one of its network's units is called.
+    pub fn name_of(&self, unit: Unit) -> String {
+        let output = |index: usize| &self.interface.outputs[index].name;
+        match unit {
+            Unit::Input(index) => self.interface.inputs[index].name.clone(),
+            Unit::Context(index) => format!("fed back {index}"),
+            Unit::Hidden(0, index) if self.architecture.hidden.len() == 1 => {
+                format!("hidden {index}")
+            }
+            Unit::Hidden(layer, index) => format!("hidden {layer}.{index}"),
+            Unit::Output(index) => output(index).clone(),
+            Unit::Memory(index) => format!("memory {index}"),
+            Unit::Driver(index, module) => format!("{} driver {module}", output(index)),
+            Unit::Selector(index, module) => format!("{} selector {module}", output(index)),
+        }
+    }
+
     /// The first way in which `theirs` are not `ours`, so that one genome cannot serve both.
     pub fn difference(ours: &[Self], theirs: &[Self]) -> Option<String> {
         if ours.len() != theirs.len() {
@@ -119,7 +136,18 @@ pub struct Champion {
 }
 
 impl Champion {
-    pub(crate) const VERSION: u32 = 1;
+    const VERSION: u32 = 1;
+
+    /// The `genome` that led this `generation` of a run of `plan`.
+    pub(crate) fn new(plan: &Plan, generation: u64, genome: &[f32]) -> Self {
+        Self {
+            version: Self::VERSION,
+            scenario: plan.scenario.name().to_owned(),
+            seed: plan.scenario.seed(),
+            generation,
+            controllers: Self::brains(plan.test.designs(), genome),
+        }
+    }
 
     /// The champion in a `champion.json`.
     pub fn read(path: &Path) -> Result<Self, Error> {

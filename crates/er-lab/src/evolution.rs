@@ -30,9 +30,8 @@ pub(crate) struct Evolution<'a> {
 struct Heat {
     index: usize,
     race: Race<Population>,
-    /// The best of the latest validation scores, and their generation.
+    /// The best of the latest validation scores.
     validation: f64,
-    validated_at: u64,
     tied_for: u32,
     has_warned_of_non_finite: bool,
 }
@@ -57,7 +56,6 @@ impl Heat {
             index,
             race: Race::new(populations, experiment.sections.finals.finalists),
             validation: f64::NAN,
-            validated_at: 0,
             tied_for: 0,
             has_warned_of_non_finite: false,
         })
@@ -160,8 +158,7 @@ impl<'a> Evolution<'a> {
         })?;
         self.steps += self.evaluator.take_steps();
         tracing::info!(progress.generation, "validation scores {scores:.3?}");
-        (self.heat.validation, self.heat.validated_at) =
-            (Tally::of(&scores).best, progress.generation);
+        self.heat.validation = Tally::of(&scores).best;
         let of_best = &outcomes[best_first(&scores)[0] * count..][..count];
         progress.validation = Some(self.heat.validation);
         progress.validation_success = Some(mean(of_best, |trial| trial.success.into()));
@@ -181,7 +178,7 @@ impl<'a> Evolution<'a> {
 }
 
 impl Method for Evolution<'_> {
-    fn advance(&mut self) -> Result<Option<Progress>, Error> {
+    fn advance(&mut self, budget: f64) -> Result<Option<Progress>, Error> {
         let Some(stage) = self.stages.current() else { return Ok(None) };
         if stage != self.heat.index {
             self.begin(stage)?;
@@ -198,7 +195,9 @@ impl Method for Evolution<'_> {
             progress.mean,
             self.heat.validation,
         ]);
-        if !is_due && (goal_is_met || self.stages.is_last_generation()) {
+        if !is_due
+            && (goal_is_met || self.stages.is_last_generation() || self.steps as f64 >= budget)
+        {
             self.validate(&mut progress)?;
         }
         self.stages.advance(goal_is_met);
@@ -217,12 +216,8 @@ impl Method for Evolution<'_> {
         self.heat.race.standings().into_iter().map(Optimiser::members).collect()
     }
 
-    fn finalists(&mut self) -> Result<Vec<Finalist>, Error> {
-        let generation = self.stages.generations();
-        if self.heat.validated_at != generation {
-            self.validate(&mut Progress { generation, ..Progress::default() })?;
-        }
-        Ok(self.heat.race.finalists().to_vec())
+    fn finalists(&self) -> &[Finalist] {
+        self.heat.race.finalists()
     }
 
     fn save(&self) -> Vec<u8> {

@@ -11,16 +11,17 @@ pub(crate) type Finalist = Record<Vec<f32>>;
 
 /// A way to get a controller, one unit of work at a time.
 pub(crate) trait Method {
-    /// Does a unit of work, or returns `None` if there is no more.
-    fn advance(&mut self) -> Result<Option<Progress>, Error>;
+    /// Does a unit of work, or returns `None` if there is no more. If that brings its steps to the
+    /// `budget`, it is the last.
+    fn advance(&mut self, budget: f64) -> Result<Option<Progress>, Error>;
     /// The control steps so far.
     fn steps(&self) -> u64;
     /// Its best guess so far. Asking changes nothing.
     fn leader(&self) -> Vec<f32>;
     /// What another run should start from: each population's members, with the best first.
     fn populations(&self) -> Vec<Vec<Vec<f32>>>;
-    /// Ends the search, and returns the candidates for champion, the most promising first.
-    fn finalists(&mut self) -> Result<Vec<Finalist>, Error>;
+    /// The candidates for champion, the most promising first.
+    fn finalists(&self) -> &[Finalist];
     /// All that [`start`] needs to carry on exactly as this would.
     fn save(&self) -> Vec<u8>;
 }
@@ -57,28 +58,4 @@ pub struct Progress {
     /// An estimate of the share of the search that is done: 1 after the last generation.
     #[serde(skip)]
     pub done: f64,
-}
-
-impl Progress {
-    /// The generation in a `line` of `progress.csv`, whose rows hold only numbers.
-    pub(crate) fn parse(line: &str) -> Option<Self> {
-        let cells: Vec<_> = line.trim_end().split(',').collect();
-        let [generation, stage, steps, best, mean, validation, success, non_finite, ref terms @ ..] =
-            cells[..]
-        else {
-            return None;
-        };
-        Some(Self {
-            generation: generation.parse().ok()?,
-            stage: stage.parse().ok()?,
-            steps: steps.parse().ok()?,
-            best: best.parse().ok()?,
-            mean: mean.parse().ok()?,
-            validation: validation.parse().ok(),
-            validation_success: success.parse().ok(),
-            non_finite: non_finite.parse().ok()?,
-            terms: terms.iter().map(|term| term.parse().ok()).collect(),
-            done: 0.0,
-        })
-    }
 }

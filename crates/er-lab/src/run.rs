@@ -24,11 +24,11 @@ pub fn run(
     mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
 ) -> Result<Summary, Error> {
     let folder = &folder.locked()?;
-    if let Some(summary) = folder.summary()? {
+    if let Some(summary) = folder.summary() {
         folder.require_unchanged()?;
         return Ok(summary);
     }
-    let saved = folder.checkpoint()?;
+    let saved = folder.recover()?;
     let clock = Clock::after(saved.as_ref().map(|saved| saved.times).unwrap_or_default());
     let log = folder.log(plan, saved.as_ref().map(|saved| saved.log))?;
     let mut keeper =
@@ -38,10 +38,7 @@ pub fn run(
     while let Some(progress) = search.advance()? {
         keeper.log.add(&row(&progress))?;
         let flow = watch(&progress);
-        // The tests can take a while, so a search of any length is saved before them.
-        let is_long_and_over =
-            progress.done >= 1.0 && clock.read().seconds > INTERVAL.as_secs_f64();
-        if flow.is_break() || is_long_and_over || Instant::now() >= keeper.due {
+        if flow.is_break() || Instant::now() >= keeper.due {
             keeper.save(&search, clock.read())?;
         }
         if flow.is_break() {
@@ -49,6 +46,10 @@ pub fn run(
         }
     }
 
+    // The tests can take a while, so a search of any length is saved before them.
+    if clock.read().seconds > INTERVAL.as_secs_f64() {
+        keeper.save(&search, clock.read())?;
+    }
     let (champion, summary) = search.conclude()?;
     // With no times in it, equal runs leave equal checkpoints.
     keeper.save(&search, Times::default())?;

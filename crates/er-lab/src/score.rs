@@ -29,6 +29,31 @@ pub struct Score {
     /// The mean of each of its descriptors of behaviour.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "means")]
     pub behaviour: Vec<f64>,
+    /// Each trial. A summary that is read from a file has none: they are in `trials.csv`.
+    #[serde(skip)]
+    pub each: Vec<TrialScore>,
+}
+
+/// One trial of a test: a row of `trials.csv`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrialScore {
+    /// Its number, from 1.
+    pub trial: usize,
+    /// Its fitness.
+    pub fitness: f32,
+    /// Whether it succeeded.
+    pub success: bool,
+    /// How many steps it lasted.
+    pub steps: u32,
+    /// Why it ended.
+    pub ending: String,
+}
+
+impl TrialScore {
+    pub(crate) fn new(trial: usize, outcome: &Outcome) -> Self {
+        let Outcome { fitness, success, steps, ending, .. } = *outcome;
+        Self { trial, fitness, success, steps, ending: ending.to_owned() }
+    }
 }
 
 fn mean_or_null<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
@@ -69,6 +94,11 @@ impl Score {
             let names = experiment.sections.trial.terms.keys().cloned().enumerate();
             Self {
                 engine,
+                each: trials
+                    .iter()
+                    .zip(1..)
+                    .map(|(outcome, trial)| TrialScore::new(trial, outcome))
+                    .collect(),
                 trials: trials.len(),
                 fitness: mean(trials, |trial| trial.fitness),
                 success: mean(trials, |trial| trial.success.into()),

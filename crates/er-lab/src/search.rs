@@ -24,13 +24,20 @@ impl<'a> Search<'a> {
 
     /// Does a unit of work, or returns `None` if the method or the budget has no more.
     pub fn advance(&mut self) -> Result<Option<Progress>, Error> {
-        if self.plan.budget().is_some_and(|budget| self.method.steps() as f64 >= budget) {
+        let budget = self.plan.budget().unwrap_or(f64::INFINITY);
+        if self.method.steps() as f64 >= budget {
             return Ok(None);
         }
-        let Some(mut progress) = self.method.advance()? else { return Ok(None) };
+        let Some(mut progress) = self.method.advance(budget)? else { return Ok(None) };
         tracing::debug!(progress.generation, progress.best, progress.mean, progress.steps);
-        if let Some(budget) = self.plan.budget() {
+        if budget.is_finite() {
             progress.done = (progress.steps as f64 / budget).min(1.0);
+        }
+        let (stage, stages) = (progress.stage + 1, self.plan.stages.len());
+        if progress.steps as f64 >= budget && stage < stages {
+            tracing::warn!(
+                "the budget ran out in stage {stage} of {stages}, so the champion comes from there"
+            );
         }
         let generation = progress.generation;
         if generation.is_power_of_two()
@@ -47,17 +54,11 @@ impl<'a> Search<'a> {
     }
 
     /// Chooses the champion and tests it. The summary's times are left at zero.
-    pub fn conclude(&mut self) -> Result<(Champion, Summary), Error> {
-        let (plan, finalists) = (self.plan, self.method.finalists()?);
-        let (winner, finals_steps) = hold_finals(plan, &finalists)?;
+    pub fn conclude(&self) -> Result<(Champion, Summary), Error> {
+        let (plan, finalists) = (self.plan, self.method.finalists());
+        let (winner, finals_steps) = hold_finals(plan, finalists)?;
         let winner = winner.ok_or(Error::NoFiniteScore(self.generation))?;
-        let champion = Champion {
-            version: Champion::VERSION,
-            scenario: plan.scenario.name().to_owned(),
-            seed: plan.scenario.seed(),
-            generation: winner.generation,
-            controllers: Champion::brains(plan.test.designs(), &winner.genome),
-        };
+        let champion = Champion::new(plan, winner.generation, &winner.genome);
 
         let mut summary = Summary::of(&champion, &plan.test)?;
         summary.other_engine =
@@ -72,6 +73,11 @@ impl<'a> Search<'a> {
                     test.experiment.sections.test.engine,
                 )?;
                 summary.extra_tests.insert(test.name.clone(), score);
+            } else {
+                tracing::warn!(
+                    "the search ended before the generation of the test `{}`",
+                    test.name
+                );
             }
         }
         let others = summary.other_engine.iter().chain(summary.extra_tests.values());

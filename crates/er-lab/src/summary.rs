@@ -50,7 +50,7 @@ impl Summary {
             steps: test.steps,
             seconds: 0.0,
             cpu_seconds: 0.0,
-            defines_success: experiment.sections.trial.success.is_some(),
+            defines_success: experiment.defines_success(),
             test,
             other_engine: None,
             extra_tests: BTreeMap::new(),

@@ -56,4 +56,8 @@ impl Controller for Teams {
         }
         &self.outputs
     }
+
+    fn inspect(&self, lane: usize, values: &mut Vec<f32>) {
+        self.teams.iter().for_each(|team| team.networks.inspect(lane, values));
+    }
 }

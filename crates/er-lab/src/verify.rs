@@ -40,7 +40,7 @@ pub fn verify(
     folder: &RunFolder,
     mut watch: impl FnMut(&Progress),
 ) -> Result<Verification, Error> {
-    let (summary, mut search) = (folder.summary()?, Search::new(plan, None)?);
+    let (summary, mut search) = (folder.summary(), Search::new(plan, None)?);
     let (finished, header) = (summary.is_some(), header(plan));
     let verdict = |generations, difference: Option<_>| {
         Ok(Verification { identical: difference.is_none(), generations, finished, difference })
@@ -67,10 +67,10 @@ pub fn verify(
     let summary = Summary { seconds: saved.seconds, cpu_seconds: saved.cpu_seconds, ..summary };
     let of_champion =
         values_differ("champion.json", "", &json(&folder.champion()?), &json(&champion));
-    verdict(
-        agreed,
-        of_champion.or_else(|| values_differ("summary.json", "", &json(&saved), &json(&summary))),
-    )
+    let trials = folder.trials()?.unwrap_or_else(|| summary.test.each.clone());
+    let of_trials = || values_differ("trials.csv", "", &json(&trials), &json(&summary.test.each));
+    let of_summary = || values_differ("summary.json", "", &json(&saved), &json(&summary));
+    verdict(agreed, of_champion.or_else(of_summary).or_else(of_trials))
 }
 
 fn rows_differ(

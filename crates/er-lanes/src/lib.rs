@@ -24,6 +24,7 @@
 mod isa;
 mod lanes;
 pub mod maths;
+pub mod picture;
 mod random;
 mod real;
 pub mod setting;

@@ -1,5 +1,6 @@
 //! The trial loop: controllers meet tasks, sixteen at a time.
 
+use crate::picture::{Figure, Gauge, Part};
 use crate::setting::BadSetting;
 use crate::{LANES, LaneSet, Lanes, Seed};
 
@@ -21,6 +22,21 @@ pub trait Task: Send {
     fn judge(&mut self, live: LaneSet) -> LaneSet;
     /// The result in a lane that the last [`judge`](Task::judge) ended.
     fn outcome(&self, lane: usize) -> Outcome;
+
+    /// For a replay: what does not change during a lane's trial.
+    fn scenery(&self, _lane: usize) -> Vec<Figure> {
+        Vec::new()
+    }
+    /// For a replay: the rest, just after a [`sense`](Task::sense). It must change no result.
+    fn draw(&mut self, _lane: usize) -> Vec<Part> {
+        Vec::new()
+    }
+    /// For a replay: the numbers that are worth following, other than inputs and outputs.
+    fn gauges(&self) -> Vec<Gauge> {
+        Vec::new()
+    }
+    /// Adds their `values`. It must change no result.
+    fn read_gauges(&mut self, _lane: usize, _values: &mut Vec<f32>) {}
 }
 
 /// Turns inputs into outputs, with its own genome and memory in each lane.
@@ -34,6 +50,8 @@ pub trait Controller: Send {
     fn reset(&mut self, lane: usize);
     /// One step in every lane.
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes];
+    /// For a replay: adds the `values` that say what went on inside it in the last step.
+    fn inspect(&self, _lane: usize, _values: &mut Vec<f32>) {}
 }
 
 /// One trial of one genome.
@@ -55,6 +73,8 @@ pub struct Outcome {
     pub success: bool,
     /// How many control steps the trial took.
     pub steps: u32,
+    /// Why it ended, in a word or two, if the task says.
+    pub ending: &'static str,
     /// Further figures that the task defines.
     pub terms: Vec<f32>,
     /// Figures that say how the controller behaved, rather than how well.

@@ -133,7 +133,7 @@ impl Architecture {
         }
     }
 
-    fn copies(&self) -> usize {
+    pub(crate) fn copies(&self) -> usize {
         match &self.wiring {
             Wiring::Gated { gates } => 1 << gates.len(),
             _ => 1,

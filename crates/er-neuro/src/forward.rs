@@ -1,7 +1,7 @@
 //! One step of a network, written once for a plain number and for lanes.
 
-use er_lanes::Real;
 use er_lanes::maths::logistic;
+use er_lanes::{Lanes, Real};
 
 use crate::{Architecture, Feedback, Wiring};
 
@@ -15,6 +15,8 @@ pub(crate) struct Cells<C> {
     /// The hidden layers and the last layer, one after another.
     units: Vec<C>,
     outputs: Vec<C>,
+    /// Which copy of a gated network drove the outputs.
+    copy: C,
 }
 
 impl<C: Copy + Default> Cells<C> {
@@ -25,6 +27,7 @@ impl<C: Copy + Default> Cells<C> {
             sources: zeros(architecture.inputs() + architecture.context()),
             units: zeros(architecture.hidden.iter().sum::<usize>() + architecture.last_layer()),
             outputs: zeros(architecture.outputs),
+            copy: C::default(),
             architecture,
         }
     }
@@ -36,7 +39,7 @@ impl<C: Copy + Default> Cells<C> {
 
     #[inline(always)]
     pub fn step<R: Real<Cell = C>>(&mut self, token: R::Token, inputs: &[C]) -> &[C] {
-        let Self { architecture, weights, sources, units, outputs } = self;
+        let Self { architecture, weights, sources, units, outputs, copy: last_copy } = self;
         assert_eq!(inputs.len(), architecture.inputs(), "wrong number of inputs for this network");
         let hidden = &architecture.hidden[..];
         let last = units.len() - architecture.last_layer();
@@ -67,6 +70,7 @@ impl<C: Copy + Default> Cells<C> {
                     let open = chosen.constant(0.5).below(R::read(token, &inputs[gate]));
                     chosen = R::select(open, chosen + (1 << bit) as f32, chosen);
                 }
+                chosen.write(last_copy);
                 for (number, weights) in weights.chunks(weights.len() >> gates.len()).enumerate() {
                     propagate::<R>(token, hidden, weights, sources, units);
                     let drives = chosen.equals(chosen.constant(number as f32));
@@ -86,6 +90,30 @@ impl<C: Copy + Default> Cells<C> {
             }
         }
         outputs
+    }
+}
+
+impl Cells<Lanes> {
+    /// See [`Networks`](crate::Networks).
+    pub fn inspect(&self, lane: usize, values: &mut Vec<f32>) {
+        let (hidden, last) = self.units.split_at(self.units.len() - self.architecture.last_layer());
+        if let Wiring::Gated { .. } = self.architecture.wiring {
+            return values.push(self.copy[lane]);
+        }
+        values.extend(
+            hidden.iter().map(|unit| unit[lane]).chain(last.iter().map(|sum| logistic(sum[lane]))),
+        );
+        if let Wiring::EmergentModular { modules } = self.architecture.wiring {
+            // The contest is held again, with each module's number in the place of its driver.
+            let winner = |units: &[Lanes]| {
+                let bids = units.iter().skip(1).step_by(2).zip(0_u16..);
+                arbitrate::<f32>(
+                    (),
+                    &bids.map(|(bid, number)| [number.into(), bid[lane]]).collect::<Vec<_>>(),
+                )
+            };
+            values.extend(last.chunks(2 * modules).map(winner));
+        }
     }
 }
 

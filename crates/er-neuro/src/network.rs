@@ -39,6 +39,10 @@ impl Network {
 ///
 /// Each may drive a team. Its members share the weights and have a memory each; inputs and outputs
 /// are then listed member by member.
+///
+/// Inspecting one gives, for the first member, the activity of each unit past the first of its
+/// [`layers`](Architecture::layers) unless it is gated, and then each of its
+/// [`choices`](Architecture::choices).
 #[derive(Clone, Debug)]
 pub struct Networks {
     /// Its memory is the first member's.
@@ -82,7 +86,8 @@ impl Networks {
         assert_eq!(inputs.len(), members * width, "wrong number of inputs for this team");
         let mut all = std::mem::take(&mut self.outputs);
         let each = all.len() / members;
-        for (member, outputs) in all.chunks_mut(each).enumerate() {
+        // Backwards, so that the activity which is left to inspect is the first member's.
+        for (member, outputs) in all.chunks_mut(each).enumerate().rev() {
             self.swap_memory(member);
             outputs.copy_from_slice(self.act_once(&inputs[member * width..][..width]));
             self.swap_memory(member);
@@ -119,5 +124,9 @@ impl Controller for Networks {
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
         if self.memories.is_empty() { self.act_once(inputs) } else { self.act_in_turn(inputs) }
+    }
+
+    fn inspect(&self, lane: usize, values: &mut Vec<f32>) {
+        self.cells.inspect(lane, values);
     }
 }

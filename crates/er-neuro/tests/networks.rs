@@ -1,7 +1,7 @@
 //! Networks against a plain `f64` calculation, and lanes against one network alone.
 
 use er_lanes::{Controller, LANES, Lanes, Seed};
-use er_neuro::{Architecture, Feedback, Network, Networks, Wiring};
+use er_neuro::{Architecture, Feedback, Lesion, Network, Networks, Unit, Wiring};
 
 fn nolfi() -> [Architecture; 5] {
     let net = |wiring| Architecture::new(7, 4, wiring);
@@ -154,4 +154,48 @@ fn impossible_shapes_are_refused_by_key() {
         "modules"
     );
     assert_eq!(Network::new(nolfi()[0].clone(), &[0.0; 3]).unwrap_err().key, "weights");
+}
+
+fn respond(shape: &Architecture, weights: &[f32], inputs: &[f32]) -> (Vec<f32>, Vec<f32>) {
+    let (mut networks, mut insides) = (Networks::new(shape.clone()).unwrap(), Vec::new());
+    networks.load(0, weights);
+    let inputs: Vec<_> = inputs.iter().map(|&input| Lanes::splat(input)).collect();
+    let outputs = networks.act(&inputs).iter().map(|lanes| lanes[0]).collect();
+    networks.inspect(0, &mut insides);
+    (outputs, insides)
+}
+
+#[test]
+fn every_weight_is_a_link() {
+    for shape in assorted() {
+        let copies = if let Wiring::Gated { gates } = &shape.wiring { 1 << gates.len() } else { 1 };
+        assert_eq!(shape.links().count() * copies, shape.weight_count(), "{shape:?}");
+    }
+}
+
+#[test]
+fn the_module_with_the_highest_selector_drives_until_it_is_cut_out() {
+    let shape = Architecture::new(3, 1, Wiring::EmergentModular { modules: 2 });
+    for seed in (0..20).map(Seed) {
+        let mut weights = random(shape.weight_count(), -1.0, 1.0, seed);
+        let (outputs, insides) = respond(&shape, &weights, &[0.2, 0.9, 0.4]);
+        let winner = usize::from(insides[3] > insides[1]);
+        assert_eq!((outputs[0], insides[4]), (insides[2 * winner], winner as f32));
+        shape.cut(Lesion::Module(0, winner), &mut weights);
+        assert_eq!(respond(&shape, &weights, &[0.2, 0.9, 0.4]).0, [insides[2 * (1 - winner)]]);
+    }
+}
+
+#[test]
+fn a_network_without_a_hidden_unit_acts_as_a_smaller_one() {
+    let with = |units| Architecture {
+        hidden: vec![units],
+        ..Architecture::new(1, 1, Wiring::FeedForward)
+    };
+    let mut weights = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7];
+    with(2).cut(Lesion::Unit(Unit::Hidden(0, 0)), &mut weights);
+    assert_eq!(
+        respond(&with(2), &weights, &[0.8]).0,
+        respond(&with(1), &[0.3, 0.4, 0.5, 0.7], &[0.8]).0
+    );
 }

@@ -78,21 +78,27 @@ impl Arena {
 
 impl Shape {
     pub(crate) fn surround(self, size: Vec2, walls: &mut Walls) {
-        let scaled = |x: f32, y: f32| Vec2::new(x * size.x, y * size.y);
-        match self {
-            Self::Rectangle => {
-                walls.join(
-                    [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)]
-                        .map(|(x, y)| scaled(x, y)),
-                );
-            }
-            Self::Round => walls.join((0..=ROUND_PIECES).map(|corner| {
-                let out =
-                    direction(TAU * f32::from(corner % ROUND_PIECES) / f32::from(ROUND_PIECES));
-                scaled(0.5 + out.x / 2.0, 0.5 + out.y / 2.0)
-            })),
-            Self::Unbounded => {}
+        if self != Self::Unbounded {
+            walls.join(self.corners(size));
         }
+    }
+
+    pub(crate) fn outline(self, size: Vec2) -> Vec<Vec2> {
+        self.corners(size).collect()
+    }
+
+    /// Anticlockwise, and back to the first.
+    fn corners(self, size: Vec2) -> impl Iterator<Item = Vec2> {
+        let count = if self == Self::Round { ROUND_PIECES } else { 4 };
+        (0..=count).map(move |corner| {
+            let (x, y) = if self == Self::Round {
+                let out = direction(TAU * f32::from(corner % count) / f32::from(count));
+                (0.5 + out.x / 2.0, 0.5 + out.y / 2.0)
+            } else {
+                [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)][usize::from(corner % count)]
+            };
+            Vec2::new(x * size.x, y * size.y)
+        })
     }
 
     /// Whether `point` is in an arena of this shape and `size`.

@@ -4,9 +4,10 @@
 //! barrier between them, closes them and lifts it. To release, it stops and lets go. The raised
 //! arm and its load are above the walls and the sensors' rays. Either routine takes one step.
 
+use er_lanes::picture::{Figure, Ink, Shape};
 use er_lanes::{LANES, LaneSet, Vec2};
 
-use crate::engine::Engine;
+use crate::engine::{Bodies, Engine};
 use crate::geometry::Segment;
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Pose};
@@ -58,6 +59,8 @@ pub(crate) struct Gripper {
     /// The lanes in which each routine takes this step.
     pub picking: LaneSet,
     pub releasing: LaneSet,
+    /// The objects that it has put outside, and where. They are kept only to be drawn.
+    outside: [Vec<(usize, Vec2)>; LANES],
     /// Scratch: the objects within the fingers' reach and then such robots, and the former's indices.
     near: Vec<Disc>,
     objects: Vec<usize>,
@@ -68,8 +71,42 @@ impl Gripper {
         Self { robot, ..Self::default() }
     }
 
+    pub fn reset(&mut self, lane: usize) {
+        self.empty(lane);
+        self.outside[lane].clear();
+        self.picking.set(lane, false);
+    }
+
+    /// Where an `object` is and how strongly to draw it, if this holds it or has put it outside.
+    pub fn whereabouts(&self, lane: usize, object: usize, bodies: &Bodies) -> Option<(Vec2, f32)> {
+        let held = (self.loads[lane] == Some(object))
+            .then(|| bodies.poses[self.robot].get(lane).to_world(GRIP_POINT));
+        let left =
+            self.outside[lane].iter().rfind(|&&(own, _)| own == object).map(|&(_, at)| (at, 0.45));
+        held.map(|at| (at, 1.0)).or(left)
+    }
+
+    /// Its arm and fingers, on a body of this `radius`. They are faint while they are up and empty.
+    pub fn draw(&self, lane: usize, radius: f32, scene: &Scene) -> [Figure; 4] {
+        let opening =
+            self.loads[lane].map_or(FINGER_OPENING, |object| scene.cylinders[object].radius);
+        let strength = if (self.holding | self.picking).contains(lane) { 1.0 } else { 0.4 };
+        let [near, far] = FINGER_SPAN;
+        let line = |from: [f32; 2], to: [f32; 2]| Figure {
+            shape: Shape::Line(Vec2::new(from[0], from[1]), Vec2::new(to[0], to[1])),
+            ink: Ink::Limb,
+            strength,
+        };
+        [
+            line([radius, 0.0], [near, 0.0]),
+            line([near, -FINGER_OPENING], [near, FINGER_OPENING]),
+            line([near, opening], [far, opening]),
+            line([near, -opening], [far, -opening]),
+        ]
+    }
+
     /// Empties it in a lane, and returns what it held.
-    pub fn empty(&mut self, lane: usize) -> Option<usize> {
+    fn empty(&mut self, lane: usize) -> Option<usize> {
         self.holding.set(lane, false);
         self.loads[lane].take()
     }
@@ -148,6 +185,8 @@ impl Gripper {
         if scene.contains(grip_point) {
             engine.put(lane, object, Some(grip_point));
             events.dropped_inside.set(lane, true);
+        } else {
+            self.outside[lane].push((object, grip_point));
         }
     }
 }

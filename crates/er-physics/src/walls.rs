@@ -98,6 +98,12 @@ impl Walls {
         &self.all
     }
 
+    /// The outlines of solids, and of the holes in them.
+    pub fn solids(&self) -> Vec<Vec<Vec2>> {
+        let outlines = self.all[..self.solid_sides].chunk_by(|side, next| side.end == next.start);
+        outlines.map(|sides| sides.iter().map(|side| side.start).collect()).collect()
+    }
+
     /// The shade of each of [`all`](Self::all).
     pub fn shades(&self) -> &[f32] {
         &self.shades

@@ -1,32 +1,13 @@
 //! A study's findings, as tables.
 
-use std::path::Path;
-
 use er_lab::statistics::Estimate;
-use er_lab::{Analysis, Comparison, Error, Findings, Group, Middle, Verdict, save};
+use er_lab::{Analysis, Comparison, Findings, Group, Middle, Verdict};
 
-use crate::Table;
-use crate::table::markdown;
+use crate::numbers::rounded;
+use crate::{Table, figure};
 
 /// No more failures than this are listed. `results.csv` has them all.
 const MOST_FAILURES: usize = 50;
-
-/// Saves the tables in a study's `folder`, as Markdown and as LaTeX.
-pub fn publish_study(findings: &Findings, folder: &Path) -> Result<(), Error> {
-    let tables = tables(findings);
-    let opening = [
-        format!("# {}", markdown(&findings.title.replace(char::is_control, " "))),
-        markdown(&findings.notes),
-        standing(findings),
-    ];
-    let opening = opening.into_iter().filter(|part| !part.is_empty()).map(|part| part + "\n");
-    let page: Vec<_> = opening.chain(tables.iter().map(Table::to_markdown)).collect();
-    save(&folder.join("statistics.md"), page.join("\n"))?;
-    save(
-        &folder.join("statistics.tex"),
-        tables.iter().map(Table::to_latex).collect::<Vec<_>>().join("\n"),
-    )
-}
 
 /// How many runs the figures rest on, in a sentence.
 pub fn standing(findings: &Findings) -> String {
@@ -34,9 +15,7 @@ pub fn standing(findings: &Findings) -> String {
         (findings, findings.failed.len(), findings.missing());
     let mut text = format!("{finished} of {runs} runs have a score.");
     text.extend((failed > 0).then(|| format!(" {failed} failed, and count in no figure.")));
-    text.extend(
-        (missing > 0).then(|| format!(" {missing} have yet to be run, so no claim is decided.")),
-    );
+    text.extend((missing > 0).then(|| format!(" {missing} have yet to be run.")));
     text
 }
 
@@ -49,20 +28,6 @@ pub fn tables(findings: &Findings) -> Vec<Table> {
         .chain(of_measures)
         .chain([failures(findings)]);
     all.filter(|table| !table.rows.is_empty()).collect()
-}
-
-/// A number to four significant digits, whatever its size.
-pub fn figure(number: f64) -> String {
-    rounded(number, 4)
-}
-
-fn rounded(number: f64, digits: usize) -> String {
-    let number = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
-    match number.abs() {
-        f64::INFINITY => "never".to_owned(),
-        1e-4..1e7 | 0.0 => number.to_string(),
-        _ => format!("{number:e}"),
-    }
 }
 
 fn with_interval(Estimate { value, low, high }: Estimate) -> String {
@@ -78,6 +43,9 @@ fn claims(findings: &Findings) -> Table {
                     figure(estimate.value),
                     rounded(against.p_holm, 2)
                 ),
+                None if !verdict.statistic.has_interval() => {
+                    format!("{name} {}", figure(estimate.value))
+                }
                 None => format!("{name} {}", with_interval(*estimate)),
             }
         });
@@ -88,7 +56,9 @@ fn claims(findings: &Findings) -> Table {
             each.collect::<Vec<_>>().join("; ")
         );
         let word = match verdict {
-            Verdict { decided: false, .. } => "undecided",
+            Verdict { decided: false, lacking, .. } => {
+                &format!("undecided: {lacking} runs have no value")
+            }
             Verdict { holds: true, .. } => "holds",
             _ => "does not hold",
         };
@@ -105,17 +75,20 @@ fn claims(findings: &Findings) -> Table {
 
 fn successes(findings: &Findings) -> Table {
     let row = |group: &Group| {
-        let solved = (group.success_rate? * group.finished as f64).round();
-        let steps = group.steps_to_success?;
-        let steps =
-            if steps.value.is_finite() { with_interval(steps) } else { figure(steps.value) };
-        Some([group.name.clone(), format!("{solved} of {}", group.finished), steps])
+        let of_all = |count: usize| format!("{count} of {}", group.finished);
+        let steps = group.steps_to_success.map(|steps| {
+            let median =
+                if steps.value.is_finite() { with_interval(steps) } else { "never".to_owned() };
+            [of_all(group.reached), median]
+        });
+        let [reached, median] = steps.unwrap_or_default();
+        Some([group.name.clone(), of_all(group.solved?), reached, median])
     };
     let caption = format!(
         "To solve is to succeed in {}% of trials: those of the test, or for the steps those of the last stage's validation.",
         figure(findings.solved_at * 100.0)
     );
-    let header = ["Condition", "Runs that solve the test", "Median steps to success"];
+    let header = ["Condition", "Solve the test", "Solve validation", "Median steps to success"];
     Table::new("Success", caption, header, findings.conditions.iter().filter_map(row))
 }
 

@@ -1,7 +1,17 @@
-//! Results, as people read them: a study's tables for a terminal, Markdown and LaTeX.
+//! Runs and studies, as people look at them: pages, pictures and tables.
+//!
+//! Everything here is made from a folder's files, by way of `er-lab`, and holds no times or paths.
+//! So equal runs give equal reports.
 
 mod findings;
+mod numbers;
+mod pages;
+mod picture;
+mod replay;
 mod table;
 
-pub use findings::{figure, publish_study, standing, tables};
+pub use findings::{standing, tables};
+pub use numbers::{count, figure};
+pub use pages::{Freshness, publish_run, publish_study};
+pub use replay::{Format, write_replay};
 pub use table::Table;

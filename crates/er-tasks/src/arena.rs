@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use er_lanes::picture::{Figure, Gauge, GaugeKind, Part};
 use er_lanes::setting::{BadSetting, require_at_most};
 use er_lanes::{LaneSet, Lanes, Outcome, Real, Seed, SetupError, Simd, Task, dispatch};
 use er_physics::amount::{Count, Ratio};
@@ -17,6 +18,18 @@ const MOST_STEPS: u32 = 10_000_000;
 /// Of rules, of terms, of variables, and of descriptors.
 const MOST_FORMULAS: usize = 100;
 
+/// The events that a replay marks. If a trial stops at one of the first four, that is its ending.
+const EVENTS: [(State, &str); 6] = [
+    (State::GraspedWall, "grasped a wall"),
+    (State::DroppedInside, "dropped an object"),
+    (State::Struck, "struck an object"),
+    (State::Bumped, "crashed"),
+    (State::Grasped, ""),
+    (State::Released, ""),
+];
+/// The states that a replay follows for each robot.
+const POSE: [State; 4] = [State::X, State::Y, State::East, State::North];
+
 /// A simulation with formulas for its fitness, its end and its rules.
 pub struct ArenaTask {
     simulations: Simulations,
@@ -29,6 +42,7 @@ pub struct ArenaTask {
     fitness: Value,
     success: Option<Value>,
     terms: Vec<Value>,
+    term_names: Vec<String>,
     behaviour: Vec<Value>,
 }
 
@@ -87,6 +101,7 @@ impl ArenaTask {
             fitness,
             success,
             terms,
+            term_names: trial.terms.keys().cloned().collect(),
             behaviour,
         })
     }
@@ -94,6 +109,30 @@ impl ArenaTask {
     /// The worlds in which the trials run.
     pub fn simulations(&self) -> &Simulations {
         &self.simulations
+    }
+
+    fn has_happened(&self, lane: usize, event: State) -> bool {
+        let (signals, robots) =
+            (self.simulations.signals(), self.simulations.setup().robot_count());
+        (0..robots).any(|robot| signals[event.index(robot)][lane] > 0.0)
+    }
+
+    fn ending(&self, lane: usize) -> &'static str {
+        if !self.stop.is_some_and(|stop| is_true(self.program.get(stop)[lane])) {
+            return "ran out of time";
+        }
+        let mishap = EVENTS[..4].iter().find(|&&(event, _)| self.has_happened(lane, event));
+        mishap.map_or("met the stop condition", |&(_, ending)| ending)
+    }
+
+    /// Those of the [`EVENTS`] that can happen.
+    fn events(&self) -> impl Iterator<Item = State> + use<> {
+        let has_gripper = self.simulations.setup().robots.iter().any(|robot| robot.gripper);
+        EVENTS
+            .into_iter()
+            .map(|(event, _)| event)
+            .rev()
+            .filter(move |&event| has_gripper || event == State::Bumped)
     }
 
     #[inline(always)]
@@ -144,8 +183,47 @@ impl Task for ArenaTask {
             fitness: get(self.fitness),
             success: self.success.is_some_and(|success| is_true(get(success))),
             steps: signals[State::Step as usize][lane] as u32,
+            ending: self.ending(lane),
             terms: self.terms.iter().copied().map(get).collect(),
             behaviour: self.behaviour.iter().copied().map(get).collect(),
         }
+    }
+
+    fn scenery(&self, lane: usize) -> Vec<Figure> {
+        self.simulations.scenery(lane)
+    }
+
+    fn draw(&mut self, lane: usize) -> Vec<Part> {
+        self.simulations.draw(lane)
+    }
+
+    /// The last are the descriptors of behaviour.
+    fn gauges(&self) -> Vec<Gauge> {
+        let events = self.events().map(|event| Gauge::new(GaugeKind::Event, event.name()));
+        let terms = ["fitness"].into_iter().chain(self.term_names.iter().map(String::as_str));
+        let robots = self.simulations.setup().robot_count();
+        let poses = (0..robots).flat_map(|robot| {
+            POSE.map(|state| {
+                if robots > 1 {
+                    format!("robot.{robot}.{}", state.name())
+                } else {
+                    state.name().to_owned()
+                }
+            })
+        });
+        let states = poses.chain((0..self.behaviour.len()).map(|at| format!("behaviour.{at}")));
+        let terms = terms.map(|name| Gauge::new(GaugeKind::Term, name));
+        events.chain(terms).chain(states.map(|name| Gauge::new(GaugeKind::State, name))).collect()
+    }
+
+    fn read_gauges(&mut self, lane: usize, values: &mut Vec<f32>) {
+        let signals = self.simulations.signals();
+        self.program.evaluate(Timing::AtEnd, signals);
+        let get = |&value: &Value| self.program.get(value)[lane];
+        values.extend(self.events().map(|event| f32::from(self.has_happened(lane, event))));
+        values.extend([&self.fitness].into_iter().chain(&self.terms).map(get));
+        let robots = 0..self.simulations.setup().robot_count();
+        values.extend(robots.flat_map(|robot| POSE.map(|state| signals[state.index(robot)][lane])));
+        values.extend(self.behaviour.iter().map(get));
     }
 }

@@ -7,9 +7,13 @@ use toml::Value;
 use crate::Error;
 
 /// Fails, naming the first key that differs, unless the work in `folder` that began under the `old`
-/// TOML can go on under the `new`. Comments and order do not count.
+/// TOML can go on under the `new`. Comments, order and the title do not count.
 pub(crate) fn require_same(old: &str, new: &str, folder: &Path) -> Result<(), Error> {
-    let parse = |text: &str| text.parse::<toml::Table>().ok().map(Value::Table);
+    let parse = |text: &str| {
+        let mut tables = text.parse::<toml::Table>().ok()?;
+        tables.remove("title");
+        Some(Value::Table(tables))
+    };
     match (old != new).then(|| differing(parse(old).as_ref(), parse(new).as_ref())).flatten() {
         Some(key) => Err(Error::Changed { path: folder.to_owned(), key: key.join(".") }),
         None => Ok(()),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, Seed, Task};
 use er_neuro::Architecture;
-use er_physics::{EngineKind, Robot, Setup};
+use er_physics::{EngineKind, Fault, FaultKind, Robot, Setup};
 use er_tasks::ArenaTask;
 
 use super::document::Document;
@@ -120,10 +120,51 @@ impl Experiment {
 
     /// Sixteen lanes of the task, on `engine`.
     pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
-        let mut setup = self.setup.clone();
-        setup.engine = engine;
+        let setup = Setup { engine, ..self.setup.clone() };
         ArenaTask::new(setup, &self.sections.trial, &self.sections.rule)
             .map_err(|fault| self.blame(fault))
+    }
+
+    /// The same, with the scenario's phases after its descriptors of behaviour.
+    pub(crate) fn task_with_phases(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
+        let (mut trial, own) = (self.sections.trial.clone(), self.sections.trial.behaviour.len());
+        trial.behaviour.extend(self.sections.phase.iter().map(|phase| phase.when.clone()));
+        ArenaTask::new(Setup { engine, ..self.setup.clone() }, &trial, &self.sections.rule).map_err(
+            |mut fault| {
+                let index = fault
+                    .key
+                    .strip_prefix("trial.behaviour.")
+                    .and_then(|index| index.parse::<usize>().ok());
+                if let Some(phase) = index.and_then(|index| index.checked_sub(own)) {
+                    fault.key = format!("phase.{phase}.when");
+                }
+                self.blame(fault)
+            },
+        )
+    }
+
+    /// This experiment with one `input` of a `team` dead from the start.
+    pub(crate) fn without_input(&self, team: usize, input: &str) -> Self {
+        let mut lesioned = self.clone();
+        let fault =
+            Fault { sensor: input.to_owned(), kind: FaultKind::Dead, with: None, after: None };
+        lesioned.setup.robots[team].faults.push(fault);
+        lesioned
+    }
+
+    /// The most steps that a trial lasts.
+    pub fn most_steps(&self) -> u32 {
+        self.sections.trial.steps.high
+    }
+
+    /// The engine of its test.
+    pub fn test_engine(&self) -> EngineKind {
+        self.sections.test.engine
+    }
+
+    /// Whether it says what success is.
+    pub fn defines_success(&self) -> bool {
+        self.sections.trial.success.is_some()
     }
 
     /// Sixteen lanes of the controller of all its robots.

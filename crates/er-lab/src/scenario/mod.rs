@@ -14,6 +14,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
+use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
 use toml::Table;
 
@@ -69,7 +70,14 @@ impl Scenario {
     }
 
     fn new(source: Source, overrides: &[Override]) -> Result<Self, Error> {
-        let mut document = Document::parse(source)?;
+        Self::of(Document::parse(source)?, overrides)
+    }
+
+    pub(crate) fn of(mut document: Document, overrides: &[Override]) -> Result<Self, Error> {
+        if document.has("scenario") && !document.has("robot") {
+            return Err(document
+                .blame(BadSetting::new("scenario", "this is a study, which `er study` runs")));
+        }
         overrides.iter().try_for_each(|change| document.set(change))?;
         document.require_version("scenarios", VERSION)?;
         let base = Experiment::new(document)?;
@@ -95,6 +103,11 @@ impl Scenario {
     /// The seed of its run.
     pub fn seed(&self) -> u64 {
         self.base.sections.seed
+    }
+
+    /// Whether what it starts from depends on its seed.
+    pub(crate) fn starts_by_seed(&self) -> bool {
+        self.base.sections.start.as_ref().is_some_and(|path| path.contains("{seed}"))
     }
 
     /// The run or champion that it starts from.

@@ -62,6 +62,7 @@ impl Plan {
             .map(|(index, section)| Stage::new(&scenario, index, section));
         let stages = stages.collect::<Result<Vec<_>, _>>()?;
         let test = scenario.test(&[])?;
+        test.task_with_phases(EngineKind::Fast)?;
         // These come last, when a failure would waste the whole search.
         test.rehearse(test.finals_trials().into_iter().chain(test.test_trials()))?;
 
@@ -102,9 +103,6 @@ impl Plan {
     pub(crate) fn settings(&self) -> String {
         let mut tables = self.tables();
         tables.remove("seed");
-        tables.extend(
-            self.scenario.base.sections.start.clone().map(|path| ("start".to_owned(), path.into())),
-        );
         tables.to_string()
     }
 
@@ -155,14 +153,9 @@ impl Plan {
             .collect()
     }
 
-    /// Whether its test says what success is.
-    pub fn defines_success(&self) -> bool {
-        self.test.sections.trial.success.is_some()
-    }
-
     /// The engine that judges the finalists and the champion.
     pub fn test_engine(&self) -> EngineKind {
-        self.test.sections.test.engine
+        self.test.test_engine()
     }
 }
 

@@ -87,6 +87,10 @@ pub(crate) struct Sections {
     /// Further scores: under other conditions, or of an earlier generation.
     #[serde(default)]
     pub extra_test: Vec<ExtraTestSection>,
+    /// An observer's names for parts of the behaviour. The report sets them against the modules that
+    /// are in control. A step is in the first whose condition holds after it.
+    #[serde(default)]
+    pub phase: Vec<Phase>,
 }
 
 /// For the schema: a table with any keys.
@@ -228,6 +232,16 @@ pub(crate) struct ExtraTestSection {
     pub set: Option<Table>,
 }
 
+/// A part of the behaviour. It is worked out only for a report.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Phase {
+    /// What the observer calls it.
+    pub name: String,
+    /// Its condition.
+    pub when: Formula,
+}
+
 impl Default for Search {
     fn default() -> Self {
         Self {
@@ -287,6 +301,7 @@ impl Sections {
         require_within("finals.finalists", finals.finalists, 1..=1000)?;
         check_trials("finals.trials", finals.trials, finals.finalists)?;
         require_within("budget", self.budget.unwrap_or(1.0), 1.0..=1e18)?;
+        require_at_most("phase", self.phase.len(), 20)?;
         require_at_most("extra_test", self.extra_test.len(), 100)?;
         for (index, extra) in self.extra_test.iter().enumerate() {
             let key = |key: &str| format!("extra_test.{index}.{key}");

@@ -47,6 +47,12 @@ pub(crate) fn to_json(contents: &impl Serialize) -> String {
     serde_json::to_string_pretty(contents).expect("results are plain data") + "\n"
 }
 
+pub(crate) fn to_csv(rows: &[impl Serialize]) -> Vec<u8> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    rows.iter().for_each(|row| table.serialize(row).expect("results are plain data"));
+    table.into_inner().expect("memory cannot fill up")
+}
+
 pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Unwritable { path: path.to_owned(), cause }
 }

@@ -5,18 +5,18 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::checkpoint::Flaw;
-use super::files::{Draft, LOCK, Lock, make_folder, save, to_json, unwritable};
-use super::{Checkpoint, Log, Mark};
-use crate::scenario::{read_text, require_same};
-use crate::{Champion, Error, Founders, Plan, Progress, Scenario, Summary};
+use super::files::{LOCK, Lock, make_folder, save, to_csv, to_json, unwritable};
+use super::log::{self, Log, Mark};
+use crate::scenario::read_text;
+use crate::{Champion, Error, Founders, Plan, Progress, Scenario, Summary, TrialScore};
 
 const SCENARIO: &str = "scenario.toml";
-const PROGRESS: &str = "progress.csv";
+pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
+const TRIALS: &str = "trials.csv";
 const SUMMARY: &str = "summary.json";
-const CHECKPOINT: &str = "checkpoint.bin";
-const PREVIOUS: &str = "checkpoint.previous.bin";
+pub(super) const CHECKPOINT: &str = "checkpoint.bin";
+pub(super) const PREVIOUS: &str = "checkpoint.previous.bin";
 
 /// The folder of one run.
 #[derive(Clone, Debug)]
@@ -66,12 +66,7 @@ impl RunFolder {
 
     /// Whether there is a finished run at `path`.
     pub fn is_finished(path: &Path) -> bool {
-        path.join(SUMMARY).is_file()
-    }
-
-    /// Fails unless its scenario is that of `plan`.
-    pub(crate) fn require_plan(&self, plan: &Plan) -> Result<(), Error> {
-        require_same(&self.scenario_text()?, &plan.to_toml(), &self.path)
+        Self::open(path).is_ok_and(|folder| folder.summary().is_some())
     }
 
     /// The same folder, with other processes kept from writing to it.
@@ -86,7 +81,7 @@ impl RunFolder {
         &self.path
     }
 
-    fn file(&self, name: &str) -> PathBuf {
+    pub(super) fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }
 
@@ -108,14 +103,29 @@ impl RunFolder {
         Champion::read(&path)
     }
 
-    /// The run's result, if it has finished. It is the last file that a run writes.
-    pub fn summary(&self) -> Result<Option<Summary>, Error> {
-        let path = self.file(SUMMARY);
+    /// The run's result, if it has finished. If one of its files has since been lost, or its summary
+    /// damaged, it has not: resuming writes them again.
+    pub fn summary(&self) -> Option<Summary> {
+        let is_whole = [CHAMPION, PROGRESS].iter().all(|name| self.file(name).exists());
+        serde_json::from_str(&read_text(&self.file(SUMMARY)).ok().filter(|_| is_whole)?).ok()
+    }
+
+    /// The champion's test trials, if they were recorded.
+    pub fn trials(&self) -> Result<Option<Vec<TrialScore>>, Error> {
+        let path = self.file(TRIALS);
         if !path.exists() {
             return Ok(None);
         }
-        let summary = serde_json::from_str(&read_text(&path)?);
-        summary.map(Some).map_err(|error| Error::Unreadable { path, cause: error.to_string() })
+        let rows = csv::Reader::from_reader(read_text(&path)?.as_bytes())
+            .deserialize()
+            .collect::<Result<_, _>>();
+        rows.map(Some).map_err(|error| Error::Unreadable { path, cause: error.to_string() })
+    }
+
+    /// Whether `path` is one of the files that make up a run, in any run's folder.
+    pub fn owns(path: &Path) -> bool {
+        [PROGRESS, TRIALS].iter().any(|name| path.ends_with(name))
+            && path.with_file_name(SCENARIO).exists()
     }
 
     /// The whole lines of `progress.csv`, with its header. A run that was killed may have half of
@@ -140,7 +150,7 @@ impl RunFolder {
         let path = self.file(PROGRESS);
         let parse = move |(number, line): (usize, String)| {
             let cause = || format!("line {} is not a generation's row", number + 1);
-            Progress::parse(&line)
+            log::parse(&line)
                 .ok_or_else(|| Error::Unreadable { path: path.clone(), cause: cause() })
         };
         Ok(self.progress_lines()?.enumerate().skip(1).map(parse))
@@ -150,73 +160,10 @@ impl RunFolder {
         Log::open(self.file(PROGRESS), plan, mark)
     }
 
-    /// The checkpoint in the file called `name`, if there is that file. It fails if that is of a
-    /// later version, or if the scenario has been edited since.
-    fn read_checkpoint(&self, name: &str) -> Result<Option<Result<Checkpoint, Flaw>>, Error> {
-        let refuse = |cause: String| Error::Unreadable { path: self.file(name), cause };
-        let checkpoint = match fs::read(self.file(name)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => Checkpoint::from_bytes(&bytes.map_err(|error| refuse(error.to_string()))?),
-        };
-        match &checkpoint {
-            Err(newer @ Flaw::Version(_)) => return Err(refuse(newer.to_string())),
-            Err(Flaw::Damaged) => {}
-            Ok(checkpoint) => {
-                require_same(&checkpoint.scenario, &self.scenario_text()?, &self.path)?
-            }
-        }
-        Ok(Some(checkpoint))
-    }
-
-    /// Fails if the scenario has been edited since the last checkpoint.
-    pub(crate) fn require_unchanged(&self) -> Result<(), Error> {
-        self.read_checkpoint(CHECKPOINT).map(|_| ())
-    }
-
-    /// The latest checkpoint that is whole and agrees with the log. Later ones are reported, and if
-    /// this holds the lock they are deleted, so that none takes the place of a good one.
-    pub(crate) fn checkpoint(&self) -> Result<Option<Checkpoint>, Error> {
-        let (mut found, mut flawed) = (None, Vec::new());
-        for name in [CHECKPOINT, PREVIOUS] {
-            match self.read_checkpoint(name)? {
-                None => {}
-                Some(Err(flaw)) => flawed.push((name, flaw.to_string())),
-                Some(Ok(checkpoint)) if !checkpoint.log.fits(&self.file(PROGRESS)) => {
-                    flawed.push((name, format!("{PROGRESS} has since lost or changed rows")));
-                }
-                Some(Ok(checkpoint)) => {
-                    found = Some(checkpoint);
-                    break;
-                }
-            }
-        }
-        let instead =
-            found.as_ref().map_or("starting again from the first generation".to_owned(), |found| {
-                format!("going back to the one before, of generation {}", found.generation)
-            });
-        for (name, cause) in flawed {
-            let path = self.file(name);
-            tracing::warn!("cannot use {}: {cause}; {instead}", path.display());
-            if self.lock.is_some() {
-                fs::remove_file(&path).map_err(unwritable(&path))?;
-            }
-        }
-        Ok(found)
-    }
-
-    /// Saves a checkpoint, and keeps the one before it.
-    pub(crate) fn save_checkpoint(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
-        let (path, previous) = (self.file(CHECKPOINT), self.file(PREVIOUS));
-        let draft = Draft::new(&path, &checkpoint.to_bytes())?;
-        if path.exists() {
-            fs::rename(path, &previous).map_err(unwritable(&previous))?;
-        }
-        draft.commit()
-    }
-
     /// Saves the results, which marks the run as finished.
     pub(crate) fn finish(&self, champion: &Champion, summary: &Summary) -> Result<(), Error> {
         save(&self.file(CHAMPION), to_json(champion))?;
+        save(&self.file(TRIALS), to_csv(&summary.test.each))?;
         let previous = self.file(PREVIOUS);
         if previous.exists() {
             fs::remove_file(&previous).map_err(unwritable(&previous))?;

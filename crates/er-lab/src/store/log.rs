@@ -102,6 +102,28 @@ pub(crate) fn row(progress: &Progress) -> String {
     line(progress)
 }
 
+/// The generation in a `line`, which holds only numbers.
+pub(super) fn parse(line: &str) -> Option<Progress> {
+    let cells: Vec<_> = line.trim_end().split(',').collect();
+    let [generation, stage, steps, best, mean, validation, success, non_finite, ref terms @ ..] =
+        cells[..]
+    else {
+        return None;
+    };
+    Some(Progress {
+        generation: generation.parse().ok()?,
+        stage: stage.parse().ok()?,
+        steps: steps.parse().ok()?,
+        best: best.parse().ok()?,
+        mean: mean.parse().ok()?,
+        validation: validation.parse().ok(),
+        validation_success: success.parse().ok(),
+        non_finite: non_finite.parse().ok()?,
+        terms: terms.iter().map(|term| term.parse().ok()).collect(),
+        done: 0.0,
+    })
+}
+
 fn line(cells: &impl Serialize) -> String {
     let mut table =
         csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(Vec::new());

@@ -4,6 +4,7 @@ mod checkpoint;
 pub(crate) mod files;
 mod folder;
 mod log;
+mod recovery;
 
 pub(crate) use self::checkpoint::{Checkpoint, decode, encode};
 pub use self::folder::RunFolder;

@@ -3,7 +3,7 @@
 use er_lanes::setting::{BadSetting, require};
 use serde::{Deserialize, Serialize};
 
-use super::results::{SOLVED, STEPS_TO_SUCCESS};
+use super::results::Measure;
 use super::{Comparison, Findings, Study, check_label, find};
 use crate::statistics::{Estimate, Sample};
 
@@ -22,13 +22,14 @@ pub(super) struct Claim {
     condition: Option<String>,
     #[serde(default)]
     beats: Vec<String>,
+    lower_is_better: Option<bool>,
     statistic: Option<Statistic>,
     at_least: Option<f64>,
     at_most: Option<f64>,
 }
 
 fn test_fitness() -> String {
-    "test_fitness".to_owned()
+    Measure::test_fitness().to_string()
 }
 
 /// A figure that stands for a condition's runs.
@@ -52,10 +53,12 @@ pub enum Statistic {
 pub struct Verdict {
     /// The claim, in words.
     pub name: String,
-    /// It is false while any run is missing.
+    /// It is false unless the claim is `decided`.
     pub holds: bool,
-    /// Whether every run has ended, and each condition that it names has a value.
+    /// Whether every run of the conditions that it names has a value.
     pub decided: bool,
+    /// How many have none.
+    pub lacking: usize,
     /// What a paper reported, in words.
     pub published: String,
     /// The column of `results.csv` that it is about.
@@ -71,13 +74,7 @@ pub struct Verdict {
 impl Claim {
     pub fn check(&self, study: &Study) -> Result<(), BadSetting> {
         check_label("name", &self.name)?;
-        find("measure", "measure", &self.measure, study.measures.iter().map(String::as_str))?;
-        let needs_success = self.measure == SOLVED || self.measure == STEPS_TO_SUCCESS;
-        require(
-            study.defines_success || !needs_success,
-            "measure",
-            "the scenario has no `trial.success`",
-        )?;
+        study.measure("measure", &self.measure)?;
         match &self.condition {
             Some(name) => _ = find("condition", "condition", name, study.conditions())?,
             None => {
@@ -97,7 +94,8 @@ impl Claim {
         require(claims_something, "", "needs `beats`, `at_least` or `at_most`")
     }
 
-    pub fn judge(&self, findings: &Findings) -> Verdict {
+    pub fn judge(&self, study: &Study, findings: &Findings) -> Verdict {
+        let measure = study.measure("", &self.measure).ok();
         let own = self.condition.as_ref().unwrap_or(&findings.conditions[0].name);
         let sample = |name: &'_ String| {
             let condition = findings.conditions.iter().position(|group| group.name == *name)?;
@@ -108,7 +106,7 @@ impl Claim {
         let named: Vec<_> = names().map(String::as_str).zip(&samples).collect();
 
         // The median of what is 0 or 1 says little.
-        let statistic = self.statistic.unwrap_or(if self.measure == SOLVED {
+        let statistic = self.statistic.unwrap_or(if measure == Some(&Measure::Solved) {
             Statistic::Mean
         } else {
             Statistic::Median
@@ -119,18 +117,24 @@ impl Claim {
         let figures: Vec<_> = named.iter().map(figure).collect();
         let comparisons = Comparison::family(named.iter().skip(1).map(|&rival| [named[0], rival]));
 
-        let fewer_is_better = self.measure == STEPS_TO_SUCCESS || self.measure == "steps";
+        let fewer_is_better =
+            self.lower_is_better.unwrap_or(measure.is_some_and(Measure::is_a_cost));
         let wins = |against: &Comparison| {
             against.p_holm < LEVEL && (against.test.a12 < 0.5) == fewer_is_better
         };
         let is_within = |value: f64| {
             self.at_least.is_none_or(|it| value >= it) && self.at_most.is_none_or(|it| value <= it)
         };
-        let decided = findings.missing() == 0 && !figures.is_empty();
+        // The runs that have no value may be just those that would have told against it.
+        let lacking = names()
+            .map(|name| study.sections.seeds - sample(name).map_or(0, |it| it.scores().len()))
+            .sum();
+        let decided = lacking == 0;
         Verdict {
             name: self.name.clone(),
             holds: decided && is_within(figures[0].1.value) && comparisons.iter().all(wins),
             decided,
+            lacking,
             published: self.published.clone(),
             measure: self.measure.clone(),
             statistic,
@@ -143,7 +147,18 @@ impl Claim {
 impl Statistic {
     /// What a study calls it.
     pub fn name(self) -> &'static str {
-        ["median", "iqm", "mean", "lowest", "highest"][self as usize]
+        match self {
+            Self::Median => "median",
+            Self::Iqm => "iqm",
+            Self::Mean => "mean",
+            Self::Lowest => "lowest",
+            Self::Highest => "highest",
+        }
+    }
+
+    /// Whether the bootstrap gives it a sound interval.
+    pub fn has_interval(self) -> bool {
+        !matches!(self, Self::Lowest | Self::Highest)
     }
 
     fn of(self) -> fn(&Sample) -> f64 {

@@ -6,6 +6,7 @@ use er_lanes::setting::{BadSetting, require};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use super::results::Measure;
 use super::{MOST_RUNS, Sections, check_label};
 use crate::scenario::Document;
 use crate::{Error, Origin, Override};
@@ -22,12 +23,13 @@ pub(super) struct ConditionSection {
     set: Table,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Condition {
     pub name: String,
     /// Its overrides in order, each with the key of the study that gives it.
     pub changes: Vec<(Override, String)>,
-    /// The index of its plan's last stage, once that is known.
+    /// What its plan measures, and the index of that plan's last stage, once those are known.
+    pub measures: Vec<Measure>,
     pub last_stage: usize,
 }
 
@@ -49,11 +51,11 @@ impl Condition {
             check_label(&format!("{key}.name"), name)?;
             require(names.insert(name), format!("{key}.name"), "another condition has this name")?;
             let changes = [&common[..], &written_at(&format!("{key}.set"), set)].concat();
-            conditions.push(Self { name: name.clone(), changes, last_stage: 0 });
+            conditions.push(Self { name: name.clone(), changes, ..Self::default() });
         }
         if conditions.is_empty() {
             let name = if study.grid.is_empty() { "all" } else { "" };
-            conditions.push(Self { name: name.to_owned(), changes: common, last_stage: 0 });
+            conditions.push(Self { name: name.to_owned(), changes: common, ..Self::default() });
         }
         for (key, values) in axes("", &study.grid)? {
             require_room(&format!("grid.{key}"), conditions.len() * values.len(), study.seeds)?;
@@ -90,7 +92,7 @@ impl Condition {
         Self {
             name: format!("{}{comma}{key}={shown}", self.name),
             changes: [&self.changes[..], &[change]].concat(),
-            ..*self
+            ..Self::default()
         }
     }
 
@@ -98,20 +100,18 @@ impl Condition {
     pub fn folder(&self) -> String {
         let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
         let stem: String = self.name.chars().map(plain).take(LONGEST_STEM).collect();
-        if stem == self.name {
+        let device = stem.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase();
+        let is_reserved = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&device.as_str());
+        if stem == self.name && !is_reserved {
             stem
         } else {
             format!("{stem}-{:08x}", crc32fast::hash(self.name.as_bytes()))
         }
     }
 
-    /// Points an `error` in one of its overrides, or in the name of the scenario, into the `study`.
+    /// Points an `error` in one of its overrides into the `study`.
     pub fn blame(&self, error: Error, study: &Document) -> Error {
-        let mut error = match error {
-            Error::Scenario(error) => error,
-            Error::NoSuchName(fault) => return study.blame(fault.under("scenario")),
-            other => return study.blame(BadSetting::new("scenario", other)),
-        };
+        let Error::Scenario(mut error) = error else { return error };
         let is_at_fault = |change: &Override| error.origin == Origin::Override(change.to_string());
         if let Some((_, key)) = self.changes.iter().rfind(|(change, _)| is_at_fault(change)) {
             error.origin = study.origin_of_key(key);

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Study, StudyFolder};
+use crate::scenario::{read_text, require_same};
 use crate::store::files::{LOCK, Lock, save, unwritable};
 use crate::{Error, Progress, RunFolder, run};
 
@@ -138,8 +139,13 @@ impl<W: FnMut(&StudyProgress) -> ControlFlow<()>> Sitting<'_, W> {
         };
         let path = self.folder.run(self.study, condition, seed);
         let result = self.study.plan(condition, seed).and_then(|plan| {
+            // A recording is read again for each plan.
+            require_same(
+                &read_text(&self.folder.settings(self.study, condition))?,
+                &plan.settings(),
+                &path,
+            )?;
             let folder = RunFolder::open(&path).or_else(|_| RunFolder::create(&path, &plan))?;
-            folder.require_plan(&plan)?;
             run(&plan, &folder, watch)
         });
 
@@ -149,6 +155,7 @@ impl<W: FnMut(&StudyProgress) -> ControlFlow<()>> Sitting<'_, W> {
             Err(Error::Unwritable { .. } | Error::CannotMake { .. }) => return result.map(|_| ()),
             // Another sharding of the study has it, and will note how it ends.
             Err(Error::Busy(_)) => {}
+            Err(Error::Occupied(_)) if RunFolder::open(&path).is_ok() => {}
             Err(error) => {
                 tracing::warn!("failed: {error}");
                 save(&failure, format!("{error}\n"))?;
@@ -159,7 +166,8 @@ impl<W: FnMut(&StudyProgress) -> ControlFlow<()>> Sitting<'_, W> {
         let _ = self.report(|all| {
             all.under_way -= done;
             all.ended += 1;
-            all.failed += usize::from(!matches!(result, Ok(_) | Err(Error::Busy(_))));
+            all.failed +=
+                usize::from(!matches!(result, Ok(_) | Err(Error::Busy(_) | Error::Occupied(_))));
         });
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::results::{SOLVED, STEPS_TO_SUCCESS};
+use super::results::Measure;
 use super::{RunResult, Study, StudyFolder, Verdict};
 use crate::statistics::{Estimate, RankTest, Sample, holm};
 
-/// With more conditions than this, each is compared with the first and not with every other.
+/// With more conditions than this, each is compared with the first that has values, and not with every other.
 const MOST_PAIRED: usize = 8;
 
 /// The contents of a study's `summary.json`.
@@ -59,11 +59,15 @@ pub struct Group {
     pub name: String,
     /// How many have a score.
     pub finished: usize,
-    /// The share of those whose champion solves the test, if the scenario says what success is.
+    /// How many of those have a champion that solves the test, if the scenario says what success is.
+    pub solved: Option<usize>,
+    /// That as a share.
     pub success_rate: Option<f64>,
     /// The median steps until a leader of the last stage solved its validation trials. It is
     /// infinite unless most runs got there.
     pub steps_to_success: Option<Estimate>,
+    /// How many got there.
+    pub reached: usize,
 }
 
 /// One measure, across the conditions.
@@ -144,14 +148,15 @@ impl Findings {
             conditions: Vec::new(),
             analyses: Vec::new(),
             claims: Vec::new(),
-            measures: study.measures.clone(),
+            measures: study.measures.iter().map(Measure::to_string).collect(),
             results,
         };
         findings.conditions =
             study.conditions().enumerate().map(|(at, name)| findings.group(at, name)).collect();
         findings.analyses =
             study.analysed().into_iter().map(|measure| findings.analyse(measure)).collect();
-        findings.claims = study.sections.claim.iter().map(|claim| claim.judge(&findings)).collect();
+        findings.claims =
+            study.sections.claim.iter().map(|claim| claim.judge(study, &findings)).collect();
         findings
     }
 
@@ -178,13 +183,19 @@ impl Findings {
     }
 
     fn group(&self, condition: usize, name: &str) -> Group {
+        let [solved, steps] = [Measure::Solved, Measure::StepsToSuccess]
+            .map(|it| self.sample(&it.to_string(), condition));
         Group {
             name: name.to_owned(),
             finished: self.results_of(condition).iter().filter(|run| run.values.is_ok()).count(),
-            success_rate: self.sample(SOLVED, condition).map(|solved| solved.mean()),
-            steps_to_success: self
-                .sample(STEPS_TO_SUCCESS, condition)
-                .map(|steps| steps.estimate([Sample::median])[0]),
+            solved: solved.as_ref().map(|solved| solved.scores().iter().sum::<f64>() as usize),
+            success_rate: solved.as_ref().map(Sample::mean),
+            steps_to_success: steps.as_ref().map(|steps| steps.estimate([Sample::median])[0]),
+            reached: steps
+                .iter()
+                .flat_map(Sample::scores)
+                .filter(|steps| steps.is_finite())
+                .count(),
         }
     }
 
@@ -210,36 +221,4 @@ impl Findings {
             Comparison::family(pairs.map(|pair| pair.map(|at| (samples[at].0, &samples[at].1))));
         Analysis { conditions: samples.iter().map(middle).collect(), comparisons, measure }
     }
-
-    /// The contents of `results.csv`.
-    pub(super) fn to_csv(&self) -> Vec<u8> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        let header = ["condition", "seed"]
-            .into_iter()
-            .chain(self.measures.iter().map(String::as_str))
-            .chain(["error"]);
-        let rows = self.results.iter().map(|run| {
-            let value = |at: usize| {
-                run.values.as_ref().ok().map(|values| values[at]).filter(|value| !value.is_nan())
-            };
-            let values = (0..self.measures.len())
-                .map(move |at| value(at).map_or(String::new(), |value| value.to_string()));
-            let error = run.values.as_ref().err().map_or(String::new(), |error| as_text(error));
-            [as_text(&self.conditions[run.condition].name), run.seed.to_string()]
-                .into_iter()
-                .chain(values)
-                .chain([error])
-        });
-        let written = table
-            .write_record(header)
-            .and_then(|()| rows.into_iter().try_for_each(|row| table.write_record(row)));
-        written.ok().and_then(|()| table.into_inner().ok()).expect("memory cannot fill up")
-    }
-}
-
-/// A spreadsheet would take a cell that starts like a formula for one.
-fn as_text(cell: &str) -> String {
-    let is_formula =
-        cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-    format!("{}{cell}", if is_formula { "'" } else { "" })
 }

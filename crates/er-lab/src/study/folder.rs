@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{Findings, Study};
-use crate::Error;
+use crate::{Error, Founders, Plan, RunFolder};
+
 use crate::scenario::{read_text, require_same};
 use crate::store::files::{LOCK, Lock, make_folder, save, to_json};
 
-const STUDY: &str = "study.toml";
+const STUDY: &str = "study-as-run.toml";
+const RUNS: &str = "runs";
 /// A condition's scenario, with no seed.
 const SETTINGS: &str = "settings.toml";
 
@@ -17,32 +19,57 @@ pub struct StudyFolder(PathBuf);
 
 impl StudyFolder {
     /// Claims a new or empty folder for `study`, or one that it has been run in. It fails, before
-    /// changing anything, if one of its conditions was run there with other settings.
+    /// changing anything, if any of its runs was begun there with other settings.
     pub fn claim(path: impl Into<PathBuf>, study: &Study) -> Result<Self, Error> {
         let folder = Self(path.into());
         let names = make_folder(&folder.0)?;
-        if !names.is_empty() && !names.iter().any(|name| name == STUDY) {
+        let has_settings = |condition| folder.settings(study, condition).exists();
+        if !names.is_empty()
+            && !Self::is_at(&folder.0)
+            && !(0..study.conditions.len()).any(has_settings)
+        {
             return Err(Error::Occupied(folder.0));
         }
         let _turn = Lock::wait_for(&folder.0, LOCK)?;
-        let settings = |condition| {
-            study.plan(condition, study.sections.first_seed.into()).map(|plan| plan.settings())
-        };
-        let mut new = Vec::new();
         for condition in 0..study.conditions.len() {
-            let own = folder.condition(study, condition);
-            if own.join(SETTINGS).exists() {
-                require_same(&read_text(&own.join(SETTINGS))?, &settings(condition)?, &own)?;
-            } else {
-                new.push((condition, own));
-            }
+            folder.require_settings(study, condition, &study.first_plan(condition)?)?;
         }
-        save(&folder.0.join(STUDY), &study.document.source.text)?;
-        for (condition, own) in new {
-            make_folder(&own)?;
-            save(&own.join(SETTINGS), settings(condition)?)?;
+        let record = format!(
+            "# This was last run with {} seeds.\n{}",
+            study.sections.seeds, study.document.source.text
+        );
+        save(&folder.0.join(STUDY), record)?;
+        for condition in (0..study.conditions.len()).filter(|&condition| !has_settings(condition)) {
+            make_folder(&folder.condition(study, condition))?;
+            save(&folder.settings(study, condition), study.first_plan(condition)?.settings())?;
         }
         Ok(folder)
+    }
+
+    /// Fails unless a condition and each of its runs have the settings of `plan`. Runs may have been
+    /// copied here from another folder.
+    fn require_settings(&self, study: &Study, condition: usize, plan: &Plan) -> Result<(), Error> {
+        let (own, settings) = (self.condition(study, condition), plan.settings());
+        if own.join(SETTINGS).exists() {
+            require_same(&read_text(&own.join(SETTINGS))?, &settings, &own)?;
+        }
+        let founders = plan
+            .founders
+            .as_ref()
+            .filter(|_| !plan.scenario.starts_by_seed())
+            .map(Founders::to_json);
+        for seed in study.seeds() {
+            let Ok(run) = RunFolder::open(self.run(study, condition, seed)) else { continue };
+            let unseeded = run.scenario_text()?.replacen(&format!("\nseed = {seed}\n"), "\n", 1);
+            require_same(&unseeded, &settings, run.path())?;
+            if founders.is_some() && founders != read_text(&run.path().join(Founders::FILE)).ok() {
+                return Err(Error::Changed {
+                    path: run.path().to_owned(),
+                    key: "start".to_owned(),
+                });
+            }
+        }
+        Ok(())
     }
 
     /// Whether `path` is the folder of a study.
@@ -56,7 +83,11 @@ impl StudyFolder {
     }
 
     fn condition(&self, study: &Study, condition: usize) -> PathBuf {
-        self.0.join("runs").join(study.conditions[condition].folder())
+        self.0.join(RUNS).join(study.conditions[condition].folder())
+    }
+
+    pub(super) fn settings(&self, study: &Study, condition: usize) -> PathBuf {
+        self.condition(study, condition).join(SETTINGS)
     }
 
     /// Where the folder of one run is, or would be.

@@ -7,7 +7,7 @@ mod findings;
 mod folder;
 mod results;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use serde::Deserialize;
@@ -19,6 +19,7 @@ use self::conditions::{Condition, ConditionSection};
 pub use self::execute::{Shard, StudyProgress};
 pub use self::findings::{Analysis, Comparison, Failed, Findings, Group, Middle};
 pub use self::folder::StudyFolder;
+use self::results::Measure;
 pub use self::results::RunResult;
 use crate::scenario::{Document, Source};
 use crate::{Error, Override, Plan, Scenario};
@@ -75,8 +76,9 @@ pub struct Study {
     sections: Sections,
     conditions: Vec<Condition>,
     /// What is measured of each run: the columns of `results.csv`.
-    measures: Vec<String>,
-    defines_success: bool,
+    measures: Vec<Measure>,
+    /// It is read once, so that an edit cannot reach some runs and not others.
+    scenario: Document,
 }
 
 impl Study {
@@ -98,15 +100,19 @@ impl Study {
             .check()
             .and_then(|()| Condition::all(&sections))
             .map_err(|bad| document.blame(bad))?;
+        let scenario = sections.read_scenario(&document)?;
         let mut study =
-            Self { document, sections, conditions, measures: Vec::new(), defines_success: false };
+            Self { document, sections, conditions, measures: Measure::first(), scenario };
         for condition in 0..study.conditions.len() {
-            let plan = study.plan(condition, study.sections.first_seed.into())?;
-            study.conditions[condition].last_stage = plan.stages.len() - 1;
-            study.defines_success |= plan.defines_success();
-            let measures =
-                results::measures(&plan).into_iter().filter(|name| !study.measures.contains(name));
-            study.measures.extend(measures.collect::<Vec<_>>());
+            let plan = study.first_plan(condition)?;
+            let own = &mut study.conditions[condition];
+            (own.measures, own.last_stage) = (Measure::of(&plan), plan.stages.len() - 1);
+            let new: Vec<_> =
+                own.measures.iter().filter(|&it| !study.measures.contains(it)).cloned().collect();
+            study.measures.extend(new);
+            if plan.scenario.starts_by_seed() {
+                study.seeds().try_for_each(|seed| study.plan(condition, seed).map(|_| ()))?;
+            }
         }
         study.check_names().map_err(|bad| study.document.blame(bad))?;
         Ok(study)
@@ -140,9 +146,17 @@ impl Study {
     /// Its runs, as a condition's index and a seed. Every condition has a seed before any has the
     /// next, so a study that is stopped early is still even.
     pub fn runs(&self) -> impl Iterator<Item = (usize, u64)> + use<> {
-        let (first, conditions) = (u64::from(self.sections.first_seed), self.conditions.len());
-        (first..first + self.sections.seeds as u64)
-            .flat_map(move |seed| (0..conditions).map(move |at| (at, seed)))
+        let conditions = self.conditions.len();
+        self.seeds().flat_map(move |seed| (0..conditions).map(move |at| (at, seed)))
+    }
+
+    fn seeds(&self) -> std::ops::Range<u64> {
+        let first = u64::from(self.sections.first_seed);
+        first..first + self.sections.seeds as u64
+    }
+
+    fn first_plan(&self, condition: usize) -> Result<Plan, Error> {
+        self.plan(condition, self.seeds().start)
     }
 
     /// The plan of one run. A fault in an override is blamed on the study's file.
@@ -150,24 +164,29 @@ impl Study {
         let condition = &self.conditions[condition];
         let changes = condition.changes.iter().map(|(change, _)| change.clone());
         let changes: Vec<_> = changes.chain([Override::new("seed", seed as i64)]).collect();
-        let plan = Scenario::open(self.scenario(), &changes).and_then(Scenario::plan);
+        let plan = Scenario::of(self.scenario.clone(), &changes).and_then(Scenario::plan);
         plan.map_err(|error| condition.blame(error, &self.document))
     }
 
-    fn scenario(&self) -> PathBuf {
-        let name = &self.sections.scenario;
-        if er_scenarios::text(name).is_some() {
-            name.into()
-        } else {
-            self.document.source.folder().join(name)
-        }
+    /// The measure that is called `name` at `key`, if any condition has it.
+    fn measure(&self, key: &str, name: &str) -> Result<&Measure, BadSetting> {
+        let is_had =
+            |measure: &&Measure| self.conditions.iter().any(|own| own.measures.contains(measure));
+        let names: Vec<_> = self.measures.iter().map(Measure::to_string).collect();
+        let measure = &self.measures[find(key, "measure", name, names.iter().map(String::as_str))?];
+        Some(measure)
+            .filter(is_had)
+            .ok_or_else(|| BadSetting::new(key, "the scenario has no `trial.success`"))
     }
 
     /// The measures that get tables: those that it lists or else the test's fitness, and any others
     /// that its claims use.
     fn analysed(&self) -> Vec<String> {
-        let mut measures =
-            self.sections.measures.clone().unwrap_or_else(|| vec!["test_fitness".to_owned()]);
+        let mut measures = self
+            .sections
+            .measures
+            .clone()
+            .unwrap_or_else(|| vec![Measure::test_fitness().to_string()]);
         for claim in &self.sections.claim {
             if !measures.contains(&claim.measure) {
                 measures.push(claim.measure.clone());
@@ -178,12 +197,7 @@ impl Study {
 
     fn check_names(&self) -> Result<(), BadSetting> {
         for (index, name) in self.sections.measures.iter().flatten().enumerate() {
-            find(
-                &format!("measures.{index}"),
-                "measure",
-                name,
-                self.measures.iter().map(String::as_str),
-            )?;
+            self.measure(&format!("measures.{index}"), name)?;
         }
         for (index, claim) in self.sections.claim.iter().enumerate() {
             claim.check(self).map_err(|bad| bad.under(format!("claim.{index}")))?;
@@ -216,6 +230,21 @@ fn check_label(key: &str, name: &str) -> Result<(), BadSetting> {
 }
 
 impl Sections {
+    fn read_scenario(&self, study: &Document) -> Result<Document, Error> {
+        let is_built_in = er_scenarios::text(&self.scenario).is_some();
+        let path = if is_built_in {
+            self.scenario.clone().into()
+        } else {
+            study.source.folder().join(&self.scenario)
+        };
+        Document::parse(Source::find(&path, "scenario", er_scenarios::ALL).map_err(|error| {
+            match error {
+                Error::NoSuchName(fault) => study.blame(fault.under("scenario")),
+                other => study.blame(BadSetting::new("scenario", other)),
+            }
+        })?)
+    }
+
     fn check(&self) -> Result<(), BadSetting> {
         require_within("seeds", self.seeds, 1..=MOST_RUNS)?;
         require_within("solved_at", self.solved_at, 0.0..=1.0)?;

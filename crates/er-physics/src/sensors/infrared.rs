@@ -10,7 +10,7 @@
 
 use er_lanes::{Lanes, Real, Simd, Wide};
 
-use super::{Probe, Report};
+use super::{Probe, Report, Sight};
 use crate::engine::{Fan, RAYS};
 use crate::ring::Mount;
 
@@ -42,6 +42,17 @@ impl Cones {
                 direction.set(lane, mount.ray(ray, RAYS));
             }
         }
+    }
+
+    pub fn sights(&self, lane: usize) -> Vec<Sight<'_>> {
+        let cones = self.probes.iter().zip(&self.fans).zip(&self.distances);
+        let sights = cones.flat_map(|((probe, fan), distances)| {
+            let (origin, rays) = (fan.origin.get(lane), fan.directions.iter().zip(distances));
+            rays.map(move |(direction, distance)| {
+                (probe, [origin, origin + direction.get(lane) * distance[lane]])
+            })
+        });
+        sights.collect()
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 
 use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2, Wide, dispatch};
 
-use super::{Probe, Report};
+use super::{Probe, Report, Sight};
 use crate::engine::{Engine, Gaze, Sheaf};
 use crate::landmarks::Landmarks;
 use crate::ring::Mount;
@@ -54,6 +54,14 @@ impl Photometers {
             meter.axis.set(lane, mount.axis());
             meter.edge[lane] = libm::cosf((mount.spread / 2.0).to_radians());
         }
+    }
+
+    /// They cast no rays of their own, so each is a short mark.
+    pub fn sights(&self, lane: usize) -> Vec<Sight<'_>> {
+        let ends = |meter: &Meter| {
+            [1.0, 1.6].map(|radii| meter.axis.get(lane) * (radii * self.radius[lane]))
+        };
+        self.meters.iter().map(|meter| (&meter.probe, ends(meter))).collect()
     }
 
     /// Finds where the lamps are, and which are in sight.

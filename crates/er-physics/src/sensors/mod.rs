@@ -5,7 +5,8 @@ mod infrared;
 mod light;
 mod sight;
 
-use er_lanes::{LaneSet, Lanes, Noise, Real, Seed, Simd, Wide};
+use er_lanes::picture::{Figure, Ink, Shape};
+use er_lanes::{LaneSet, Lanes, Noise, Real, Seed, Simd, Vec2, Wide};
 
 pub(crate) use self::faults::Breakdown;
 pub use self::faults::{Fault, FaultKind};
@@ -17,6 +18,12 @@ use crate::landmarks::Landmarks;
 use crate::response::Curve;
 use crate::ring::{MOST_SENSORS, Mount};
 use crate::{Ring, RingKind, Robot, Sensor, Setup};
+
+/// Of a ring with more rays than this, only some are drawn.
+const MOST_DRAWN: usize = 64;
+
+/// A ray as it is drawn: its sensor, and its ends in the robot's frame.
+type Sight<'a> = (&'a Probe, [Vec2; 2]);
 
 /// What every sensor of a ring has.
 struct Probe {
@@ -122,6 +129,41 @@ impl Rings {
                 Reader::Photometers(meters) => meters.mount(lane, radius, &self.mounts),
             }
         }
+    }
+
+    /// Casts a `robot`'s rays again and draws them, the more strongly the more their sensors read.
+    pub fn draw(
+        &mut self,
+        lane: usize,
+        robot: usize,
+        member: usize,
+        engine: &mut dyn Engine,
+        reading: &dyn Fn(usize) -> f32,
+    ) -> Vec<Figure> {
+        let mut figures = Vec::new();
+        for (kind, reader) in &mut self.readers {
+            let sights = match reader {
+                Reader::Cones(cones) => {
+                    engine.cast(LaneSet::only(lane), robot, &cones.fans, &mut cones.distances);
+                    cones.sights(lane)
+                }
+                Reader::Eyes(eyes) => {
+                    engine.look(LaneSet::only(lane), robot, &mut eyes.gaze);
+                    eyes.sights(lane)
+                }
+                Reader::Photometers(meters) => meters.sights(lane),
+            };
+            figures.extend(sights.iter().step_by(sights.len().div_ceil(MOST_DRAWN)).map(
+                |(probe, [from, to])| {
+                    let reading = reading(probe.signal + member * probe.stride).within(0.0, 1.0);
+                    let is_distance = matches!(kind, RingKind::Sonar | RingKind::RangeFinder)
+                        && probe.curve.is_none();
+                    let strength = 0.2 + 0.8 * if is_distance { 1.0 - reading } else { reading };
+                    Figure { shape: Shape::Line(*from, *to), ink: Ink::Ray, strength }
+                },
+            ));
+        }
+        figures
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 
 use er_lanes::{LANES, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
 
-use super::{Probe, Report};
+use super::{Probe, Report, Sight};
 use crate::engine::{Gaze, Sheaf};
 use crate::geometry::pseudo_angle;
 use crate::ring::Mount;
@@ -57,6 +57,18 @@ impl Eyes {
         let directions = directions(&self.probes, self.rays_each, mounts);
         let directions: Vec<_> = self.order.iter().map(|&ray| directions[ray]).collect();
         self.gaze.sheaves[lane] = directions.chunks(LANES).map(Sheaf::new).collect();
+    }
+
+    pub fn sights(&self, lane: usize) -> Vec<Sight<'_>> {
+        let sight = |(slot, &ray): (usize, &usize)| {
+            let (sheaf, probe) =
+                (&self.gaze.sheaves[lane][slot / LANES], &self.probes[ray / self.rays_each]);
+            let (direction, radius) = (sheaf.directions.get(slot % LANES), self.radius[lane]);
+            let reach = sheaf.distances[slot % LANES]
+                .clamp(radius, radius + 1.0 / probe.inverse_range[lane]);
+            (probe, [direction * radius, direction * reach])
+        };
+        self.order.iter().enumerate().map(sight).collect()
     }
 
     #[inline(never)]

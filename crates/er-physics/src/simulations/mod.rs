@@ -1,6 +1,7 @@
 //! Sixteen simulations side by side: all that is the same on both engines.
 
 mod changes;
+mod picture;
 mod unit;
 
 use std::ops::Range;

@@ -21,7 +21,7 @@ pub(super) type States = [Lanes; State::COUNT];
 pub(super) struct Unit {
     robot: usize,
     pub team: usize,
-    member: usize,
+    pub member: usize,
     /// Where its motors start among those of all robots.
     first_motor: usize,
     noise: Noise,
@@ -30,7 +30,7 @@ pub(super) struct Unit {
     battery: Option<Charge>,
     pub variables: Vec<Lanes>,
     /// The index of its [`Rings`].
-    rings: usize,
+    pub rings: usize,
     pub breakdowns: Vec<Breakdown>,
     /// The sensors that are on no ring, and the facts that are watched, each with its signal.
     readings: Vec<(Sensor, usize)>,
@@ -92,7 +92,7 @@ impl Unit {
             breakdown.reset(lane, seed.child(4).child(index));
         }
         if let Some(gripper) = &mut self.gripper {
-            gripper.empty(lane);
+            gripper.reset(lane);
         }
         if let Some(battery) = &mut self.battery {
             battery.reset(lane, seed.child(5));

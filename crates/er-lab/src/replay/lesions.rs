@@ -1,0 +1,112 @@
+//! What a controller loses without each of its sensors, neurons and modules.
+
+use er_lanes::Outcome;
+use er_neuro::{Lesion, Unit};
+
+use super::{ANALYSED_ON, Replay};
+use crate::pool::mean;
+use crate::{Design, Error, Evaluator, Experiment};
+
+/// About how long all the trials may take, in nanoseconds.
+const EFFORT: f64 = 5e8;
+const TRIALS: std::ops::RangeInclusive<usize> = 8..=64;
+/// A network with more pieces than this is tried only without its sensors.
+const MOST_PIECES: usize = 100;
+
+/// The scores of a controller with one piece cut out at a time, on `fast`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lesions {
+    /// How many of the test's trials each was given.
+    pub trials: usize,
+    /// The mean fitness on those with nothing cut out.
+    pub intact: f64,
+    /// The sensors, and then the neurons and modules.
+    pub losses: Vec<Loss>,
+    /// How many pieces there were too many of to try.
+    pub untried: usize,
+}
+
+/// The cost of one lesion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loss {
+    /// What is cut out.
+    pub piece: String,
+    /// Whether it is a sensor, which then reads zero.
+    pub is_sensor: bool,
+    /// How much mean fitness is lost. It may be negative.
+    pub loss: f64,
+    /// The standard error of that.
+    pub error: f64,
+}
+
+impl Replay {
+    /// Tries every lesion, unless even a few trials of each would take more than a moment.
+    pub fn lesions(&self) -> Result<Option<Lesions>, Error> {
+        let designs = self.experiment.designs();
+        let name = |design: &Design, piece: &str| {
+            if designs.len() > 1 { format!("{}.{piece}", design.robot) } else { piece.to_owned() }
+        };
+        let sensors: usize = designs.iter().map(|design| design.interface.inputs.len()).sum();
+        let pieces: usize = designs.iter().map(|design| design.architecture.lesions().len()).sum();
+        let untried = if pieces > MOST_PIECES { pieces } else { 0 };
+        let trials = self
+            .affordable_trials(EFFORT / (1 + sensors + pieces - untried) as f64)
+            .min(*TRIALS.end());
+        if !TRIALS.contains(&trials) || sensors > MOST_PIECES {
+            return Ok(None);
+        }
+        let seeds: Vec<_> = (1..=trials).map(|trial| self.seed(trial)).collect();
+        let score = |experiment: &Experiment, genomes: &[Vec<f32>]| {
+            Evaluator::new(experiment, ANALYSED_ON)?.outcomes(genomes, &seeds)
+        };
+        let whole = std::slice::from_ref(&self.genome);
+        let intact = score(&self.experiment, whole)?;
+        let loss = |piece, is_sensor, outcomes: &[Outcome]| {
+            let losses = || {
+                intact
+                    .iter()
+                    .zip(outcomes)
+                    .map(|(intact, cut)| f64::from(intact.fitness) - f64::from(cut.fitness))
+            };
+            let loss = losses().sum::<f64>() / trials as f64;
+            let variance =
+                losses().map(|one| (one - loss) * (one - loss)).sum::<f64>() / (trials - 1) as f64;
+            Loss { piece, is_sensor, loss, error: (variance / trials as f64).sqrt() }
+        };
+
+        let (mut losses, mut names, mut genomes, mut first) =
+            (Vec::new(), Vec::new(), Vec::new(), 0);
+        for (team, design) in designs.iter().enumerate() {
+            for input in &design.interface.inputs {
+                let outcomes = score(&self.experiment.without_input(team, &input.name), whole)?;
+                losses.push(loss(name(design, &input.name), true, &outcomes));
+            }
+            let own = first..first + design.architecture.weight_count();
+            for lesion in design.architecture.lesions().into_iter().filter(|_| untried == 0) {
+                let mut genome = self.genome.clone();
+                design.architecture.cut(lesion, &mut genome[own.clone()]);
+                genomes.push(genome);
+                names.push(name(design, &describe(design, lesion)));
+            }
+            first = own.end;
+        }
+        let outcomes = score(&self.experiment, &genomes)?;
+        losses.extend(
+            names
+                .into_iter()
+                .zip(outcomes.chunks(trials))
+                .map(|(name, outcomes)| loss(name, false, outcomes)),
+        );
+        Ok(Some(Lesions { trials, intact: mean(&intact, |trial| trial.fitness), losses, untried }))
+    }
+}
+
+fn describe(design: &Design, lesion: Lesion) -> String {
+    match lesion {
+        Lesion::Unit(unit) => design.name_of(unit),
+        Lesion::Module(output, module) => {
+            format!("{} module {module}", design.name_of(Unit::Output(output)))
+        }
+        Lesion::Copy(copy) => format!("module {copy}"),
+    }
+}

@@ -1,0 +1,180 @@
+//! Watching a run's controller again, and taking it apart.
+
+mod lesions;
+mod phases;
+mod trace;
+
+use std::str::FromStr;
+
+use er_lanes::Seed;
+use er_lanes::setting::BadSetting;
+use er_physics::{EngineKind, RingKind, Robot, Sensor};
+
+pub use self::lesions::{Lesions, Loss};
+pub use self::phases::ModuleUse;
+pub use self::trace::Trace;
+use crate::method::{self, Finalist};
+use crate::seeds::{Purpose, seeds};
+use crate::{
+    Brain, Champion, Design, Error, Experiment, Override, Plan, RunFolder, Score, TrialScore,
+};
+
+/// Which test trial to watch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// The one in the middle, by fitness and then by how soon it succeeded.
+    Typical,
+    /// The first by the same order.
+    Best,
+    /// The last.
+    Worst,
+    /// The one with this number, from 1.
+    Number(usize),
+}
+
+impl FromStr for Pick {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "typical" => Ok(Self::Typical),
+            "best" => Ok(Self::Best),
+            "worst" => Ok(Self::Worst),
+            _ => text
+                .parse()
+                .map(Self::Number)
+                .map_err(|_| "expected typical, best, worst or a trial's number"),
+        }
+    }
+}
+
+/// A run's champion under the conditions of a test. For a run that has not finished, it is the leader
+/// at the last checkpoint.
+pub struct Replay {
+    /// The scenario as it is tested.
+    pub experiment: Experiment,
+    /// The overrides that make that differ from the run's own test.
+    pub changes: Vec<Override>,
+    /// The generation that the controller led.
+    pub generation: u64,
+    /// How each test trial goes.
+    pub trials: Vec<TrialScore>,
+    /// The generations before it whose leaders were kept.
+    pub earlier: Vec<u64>,
+    genome: Vec<f32>,
+    gallery: Vec<Finalist>,
+}
+
+impl Replay {
+    /// That of the run of `plan` in `folder`, with `overrides` made as [`retest`](crate::retest)
+    /// makes them. It is `None` if the run has not yet saved a controller.
+    ///
+    /// The test is run again unless its trials are on record. For an unfinished run, only a few are.
+    pub fn open(
+        plan: &Plan,
+        folder: &RunFolder,
+        overrides: &[Override],
+    ) -> Result<Option<Self>, Error> {
+        const FEW: usize = 5;
+        let mut experiment =
+            if overrides.is_empty() { plan.test.clone() } else { plan.scenario.test(overrides)? };
+        let checkpoint = folder.checkpoint()?;
+        let (champion, recorded) = match (folder.champion(), &checkpoint) {
+            (Err(Error::Unfinished(_)), None) => return Ok(None),
+            (Err(Error::Unfinished(_)), Some(checkpoint)) => {
+                experiment.sections.test.trials = experiment.sections.test.trials.min(FEW);
+                let leader = method::start(plan, Some(&checkpoint.method))?.leader();
+                (Champion::new(plan, checkpoint.generation, &leader), None)
+            }
+            (champion, _) => (
+                champion?,
+                folder.trials()?.filter(|trials| overrides.is_empty() && !trials.is_empty()),
+            ),
+        };
+        let genome = champion.genome_for(&experiment)?;
+        let test =
+            || Score::of(&genome, &experiment, experiment.test_engine()).map(|score| score.each);
+        let trials = recorded.map_or_else(test, Ok)?;
+        let mut gallery = checkpoint.map(|checkpoint| checkpoint.gallery).unwrap_or_default();
+        gallery.retain(|leader| {
+            leader.generation < champion.generation && leader.genome.len() == genome.len()
+        });
+        let earlier = gallery.iter().map(|leader| leader.generation).collect();
+        Ok(Some(Self {
+            experiment,
+            changes: overrides.to_vec(),
+            generation: champion.generation,
+            trials,
+            earlier,
+            genome,
+            gallery,
+        }))
+    }
+
+    /// The controller of each team.
+    pub fn brains(&self) -> Vec<Brain> {
+        Champion::brains(self.experiment.designs(), &self.genome)
+    }
+
+    /// One of the [`trials`](Self::trials).
+    pub fn pick(&self, pick: Pick) -> Result<&TrialScore, BadSetting> {
+        let mut ranked: Vec<_> = self.trials.iter().collect();
+        let merit =
+            |trial: &TrialScore| if trial.fitness.is_finite() { trial.fitness } else { f32::MIN };
+        // A quick success is better than a slow one, and a quick failure worse.
+        let haste = |trial: &TrialScore| {
+            if trial.success { -i64::from(trial.steps) } else { trial.steps.into() }
+        };
+        ranked.sort_by(|a, b| {
+            merit(b)
+                .total_cmp(&merit(a))
+                .then(b.success.cmp(&a.success))
+                .then(haste(b).cmp(&haste(a)))
+        });
+        let found = match pick {
+            Pick::Typical => ranked.get(ranked.len() / 2),
+            Pick::Best => ranked.first(),
+            Pick::Worst => ranked.last(),
+            Pick::Number(number) => ranked.iter().find(|trial| trial.trial == number),
+        };
+        found.copied().ok_or_else(|| {
+            BadSetting::new(
+                "trial",
+                format!("the test's trials are numbered from 1 to {}", ranked.len()),
+            )
+        })
+    }
+
+    /// Begins the `trial` with this number, for the controller or for the leader of one of the
+    /// [`earlier`](Self::earlier) generations.
+    pub fn trace(&self, trial: usize, generation: Option<u64>) -> Result<Trace, Error> {
+        let leader = self.gallery.iter().find(|leader| Some(leader.generation) == generation);
+        let genome = leader.map_or(&self.genome, |leader| &leader.genome);
+        Trace::new(&self.experiment, self.experiment.test_engine(), genome, trial, self.seed(trial))
+    }
+
+    fn seed(&self, trial: usize) -> Seed {
+        let mut all = seeds(self.experiment.sections.seed, Purpose::Test, 0);
+        all.nth(trial.saturating_sub(1)).expect("seeds never run out")
+    }
+
+    /// How many trials on `fast` take about this many `nanoseconds`, at worst. It is reckoned and not
+    /// timed, so that equal runs give equal reports.
+    fn affordable_trials(&self, nanoseconds: f64) -> usize {
+        let setup = self.experiment.setup();
+        let cost = |(robot, design): (&Robot, &Design)| {
+            let rays = robot.inputs.iter().map(|input| match input {
+                Sensor::Ring(RingKind::Infrared, _) => 0.0,
+                Sensor::Ring(kind, _) => 5.0 + 4.0 * robot.rings[kind].rays as f64,
+                _ => 1.0,
+            });
+            robot.count as f64
+                * (30.0 + rays.sum::<f64>() + design.architecture.weight_count() as f64 / 25.0)
+        };
+        let step: f64 = setup.robots.iter().zip(self.experiment.designs()).map(cost).sum();
+        (nanoseconds / (step * f64::from(self.experiment.most_steps()))) as usize
+    }
+}
+
+/// Analyses take many trials, so they run on this engine whatever the test's is.
+const ANALYSED_ON: EngineKind = EngineKind::Fast;

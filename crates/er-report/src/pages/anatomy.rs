@@ -1,0 +1,89 @@
+//! The part of a run's page that looks inside the controller.
+
+use er_lab::{Error, Lesions, Loss, ModuleUse, Replay};
+use maud::{Markup, html};
+
+use crate::figure;
+use crate::picture::chart::{self, Row};
+use crate::picture::network;
+
+pub(super) fn anatomy(replay: &Replay) -> Result<Markup, Error> {
+    let brains = replay.brains();
+    Ok(html! {
+        @for brain in &brains {
+            @let (picture, is_whole) = network::diagram(brain);
+            @let heading = if brains.len() > 1 { format!("The network of {}", brain.design.robot) } else { "The network".to_owned() };
+            (super::figure("network", &heading, picture, html! {
+                "Blue links excite and orange ones inhibit. Biases are not drawn."
+                @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
+            }))
+        }
+        @match replay.lesions()? {
+            Some(lesions) => (losses(&lesions)),
+            None => p.caption { "This scenario's trials are too costly for a report to try lesions." },
+        }
+        @if let Some(used) = replay.module_use()? { (modules(&used)) }
+    })
+}
+
+fn losses(lesions: &Lesions) -> Markup {
+    let row = |Loss { piece, is_sensor, loss, error }: &Loss| Row {
+        name: piece.clone(),
+        colour: usize::from(!is_sensor),
+        bar: Some(*loss),
+        whisker: Some([loss - error, *loss, loss + error]),
+        ..Row::default()
+    };
+    let picture = chart::rows("fitness lost", &lesions.losses.iter().map(row).collect::<Vec<_>>());
+    super::figure(
+        "lesions",
+        "Lesions",
+        picture,
+        html! {
+            "One piece at a time is cut out, for " (lesions.trials) " test trials on fast, in which the whole scores "
+            (figure(lesions.intact)) ". A sensor then reads zero, a neuron is not heard, a motor rests and a module never wins. "
+            "Whiskers are one standard error."
+            @if lesions.untried > 0 { " Its " (lesions.untried) " neurons and modules are too many to try." }
+        },
+    )
+}
+
+fn modules(used: &ModuleUse) -> Markup {
+    let matches = used.matches();
+    let steps = |phase: usize| used.motors[0].1[phase].iter().sum::<usize>();
+    html! {
+        div.table.wide {
+            h3 { "Modules against an observer's phases" }
+            p {
+                @if matches.is_empty() { "No module corresponds to a phase." }
+                @for (phase, motor, module) in &matches { "Module " (module) " of " (motor) " corresponds to “" (phase) "”. " }
+                @if !matches.is_empty() { "No other module corresponds to a phase." }
+            }
+            div.scroll tabindex="0" {
+                table.heat {
+                    thead { tr {
+                        th scope="col" colspan="2" { "Motor, module" }
+                        @for (index, phase) in used.phases.iter().enumerate() { th scope="col" { (phase) br; small { (steps(index)) " steps" } } }
+                    } }
+                    @for (motor, counts) in &used.motors {
+                        tbody {
+                            @for module in 0..counts[0].len() {
+                                tr {
+                                    th scope="row" { @if module == 0 { (motor) } } td { (module) }
+                                    @for (phase, row) in counts.iter().enumerate() {
+                                        @let share = 100 * row[module] / steps(phase).max(1);
+                                        td.share style=(format!("--share: {share}%")) { @if row[module] > 0 { (share) "%" } }
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+            }
+            p.caption {
+                "The share of each phase's steps that each module decides, over " (used.trials) " test trials on fast. A module "
+                "corresponds to a phase if it decides 80% of that phase, and 80% of its own steps are in it."
+            }
+        }
+    }
+}

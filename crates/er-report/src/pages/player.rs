@@ -1,0 +1,230 @@
+//! The replay on a page. Each film's first frame is SVG, and a reel of numbers tells the script how
+//! its attributes and the gauges then change.
+
+use base64::Engine;
+use er_lab::{Error, Pick, Replay, TrialScore};
+use er_lanes::picture::GaugeKind;
+use maud::{Markup, PreEscaped, html};
+use serde::Serialize;
+
+use crate::figure;
+use crate::picture::stage::Lens;
+use crate::picture::{Film, Frame};
+
+const MOST_FRAMES: usize = 3000;
+/// Of each kind of gauge.
+const MOST_STRIPS: usize = 48;
+/// Of the leaders of earlier generations.
+const EARLIER: usize = 3;
+
+/// A number in every frame: the changes from each to the next, in whole `unit`s.
+#[derive(Serialize)]
+struct Column {
+    unit: f64,
+    changes: Vec<i64>,
+}
+
+#[derive(Serialize)]
+struct Reel {
+    note: String,
+    steps: Column,
+    parts: Vec<Mover>,
+    strips: Vec<Strip>,
+}
+
+/// A part. What never changes is left out.
+#[derive(Serialize)]
+struct Mover {
+    place: Option<[Column; 3]>,
+    /// The index of its trail.
+    trail: Option<usize>,
+    /// A figure's index, an attribute's name, and its values.
+    attributes: Vec<(usize, &'static str, Column)>,
+}
+
+#[derive(Serialize)]
+struct Strip {
+    group: &'static str,
+    name: String,
+    values: Column,
+}
+
+impl Column {
+    fn new(unit: f64, values: impl Iterator<Item = f64>) -> Self {
+        // What is not a number stays as it was.
+        let change = |last: &mut i64, value: f64| {
+            let now = if value.is_finite() {
+                (value / unit).round().clamp(-1e15, 1e15) as i64
+            } else {
+                *last
+            };
+            Some(now - std::mem::replace(last, now))
+        };
+        Self { unit, changes: values.scan(0, change).collect() }
+    }
+
+    fn varies(&self) -> bool {
+        self.changes.iter().skip(1).any(|&change| change != 0)
+    }
+}
+
+/// The player, open on the `trial` with this number or else on a typical one.
+pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
+    let number = |pick| replay.pick(pick).map_or(1, |trial| trial.trial);
+    let picks = [
+        ("Typical trial", Pick::Typical),
+        ("Best trial", Pick::Best),
+        ("Worst trial", Pick::Worst),
+    ];
+    let mut shots: Vec<_> =
+        picks.into_iter().map(|(name, pick)| (name.to_owned(), number(pick), None)).collect();
+    if let Some(trial) = trial {
+        let known = shots.iter().position(|shot| shot.1 == trial).map(|at| shots.remove(at));
+        shots.insert(0, known.unwrap_or((format!("Trial {trial}"), trial, None)));
+    }
+    let (earlier, shown) = (&replay.earlier, shots[0].1);
+    let mut generations: Vec<_> = (0..EARLIER)
+        .filter_map(|at| earlier.get(at * earlier.len().saturating_sub(1) * 2 / (2 * EARLIER - 1)))
+        .collect();
+    generations.dedup();
+    shots.extend(
+        generations
+            .into_iter()
+            .map(|&generation| (format!("Generation {generation}"), shown, Some(generation))),
+    );
+
+    let (mut sceneries, mut stages, mut reels) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, trial, generation) in &shots {
+        let film = Film::shoot(&mut replay.trace(*trial, *generation)?, MOST_FRAMES);
+        let lens = Lens::on(&film);
+        let scenery =
+            html! { @for figure in &film.scenery { (lens.figure(figure)) } }.into_string();
+        let same = sceneries.iter().position(|known| *known == scenery).unwrap_or(sceneries.len());
+        sceneries.extend((same == sceneries.len()).then_some(scenery));
+        stages.push(lens.picture(
+            &film,
+            name,
+            html! {
+                use href=(format!("#scenery-{same}")) {}
+                @for (_, ink) in film.agents() { (Lens::trail(ink, "")) }
+                @for part in &film.frames[0].parts { (lens.part(part)) }
+            },
+        ));
+        let note = note(
+            &film.score,
+            generation.unwrap_or(replay.generation),
+            replay.experiment.defines_success(),
+        );
+        reels.push(Reel::new(&film, lens, note));
+    }
+    let packed = miniz_oxide::deflate::compress_to_vec_zlib(
+        &serde_json::to_vec(&reels).expect("reels are plain data"),
+        3,
+    );
+    let options = html! { @for (index, (name, ..)) in shots.iter().enumerate() { option value=(index) { (name) } } };
+
+    Ok(html! {
+        div #player data-step-seconds=(replay.experiment.setup().step.high) {
+            div.controls {
+                label { "Show " select #left { (options) } }
+                label { "Beside " select #right { option value="" { "Nothing" } (options) } }
+            }
+            div.stages { div.stage #left-stage { (stages[0]) } div.stage #right-stage hidden {} }
+            div.controls.transport {
+                button #back type="button" aria-label="Step back" { "‹" }
+                button #play type="button" { "Play" }
+                button #forward type="button" aria-label="Step forward" { "›" }
+                select #speed aria-label="Speed" {
+                    @for speed in [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0] { option value=(speed) { (speed) "×" } }
+                }
+                input #scrub type="range" min="0" max="0" value="0" aria-label="Step";
+                output #clock for="scrub" {}
+            }
+            p.caption.keys { "Space plays and pauses, ← and → step, Home and End jump, and + and − change the speed. Drag along the strips to scrub." }
+            div #strips {}
+            noscript { p.caption { "The replay needs JavaScript." } }
+            svg.defs aria-hidden="true" { defs { @for (index, scenery) in sceneries.iter().enumerate() { g id=(format!("scenery-{index}")) { (PreEscaped(scenery)) } } } }
+            @for stage in &stages { template { (stage) } }
+            script #reels type="text/plain" { (base64::engine::general_purpose::STANDARD.encode(packed)) }
+        }
+    })
+}
+
+fn note(score: &TrialScore, generation: u64, defines_success: bool) -> String {
+    let ending = if defines_success && score.success { "succeeded" } else { &score.ending };
+    let TrialScore { trial, steps, .. } = score;
+    format!(
+        "Trial {trial}, generation {generation}: {ending} at step {steps}, with fitness {}.",
+        figure(score.fitness.into())
+    )
+}
+
+impl Reel {
+    fn new(film: &Film, lens: Lens, note: String) -> Self {
+        let column =
+            |unit, value: &dyn Fn(&Frame) -> f64| Column::new(unit, film.frames.iter().map(value));
+        let agents: Vec<_> = film.agents().map(|(part, _)| part).collect();
+        let mover = |part: usize| {
+            let places: Vec<_> =
+                film.frames.iter().map(|frame| lens.place(&frame.parts[part])).collect();
+            let place = [0, 1, 2].map(|at| Column::new(0.2, places.iter().map(|place| place[at])));
+            let attributes = (0..film.frames[0].parts[part].figures.len()).flat_map(|figure| {
+                let all: Vec<_> = film
+                    .frames
+                    .iter()
+                    .map(|frame| lens.attributes(&frame.parts[part].figures[figure]))
+                    .collect();
+                (0..all[0].len()).map(move |at| {
+                    let name = all[0][at].0;
+                    (
+                        figure,
+                        name,
+                        Column::new(
+                            if name == "opacity" { 0.05 } else { 0.5 },
+                            all.iter().map(|own| own[at].1),
+                        ),
+                    )
+                })
+            });
+            Mover {
+                place: place.iter().any(Column::varies).then_some(place),
+                trail: agents.binary_search(&part).ok(),
+                attributes: attributes.filter(|(.., column)| column.varies()).collect(),
+            }
+        };
+
+        let groups = [
+            (GaugeKind::Event, "Events"),
+            (GaugeKind::Term, "Fitness and its terms"),
+            (GaugeKind::Choice, "Module in control"),
+            (GaugeKind::Sensor, "Sensors"),
+            (GaugeKind::Motor, "Motors"),
+            (GaugeKind::Neuron, "Neurons"),
+        ];
+        let strips = groups.into_iter().flat_map(|(kind, group)| {
+            let own = film.gauges.iter().enumerate().filter(move |(_, gauge)| gauge.kind == kind);
+            own.take(MOST_STRIPS).map(move |(at, gauge)| {
+                let value = |frame: &Frame| f64::from(frame.values[at]);
+                let largest = film
+                    .frames
+                    .iter()
+                    .map(|frame| value(frame).abs())
+                    .filter(|it| it.is_finite())
+                    .fold(1e-30, f64::max);
+                // Three digits of whatever has no bounds of its own.
+                let unit = if kind == GaugeKind::Term || largest > 10.0 {
+                    libm::exp10(libm::log10(largest).floor() - 2.0)
+                } else {
+                    0.01
+                };
+                Strip { group, name: gauge.name.clone(), values: column(unit, &value) }
+            })
+        });
+        Self {
+            note,
+            steps: column(1.0, &|frame| frame.step.into()),
+            parts: (0..film.frames[0].parts.len()).map(mover).collect(),
+            strips: strips.collect(),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! A run's page.
+
+use er_lab::{Error, Plan, Progress, Replay, RunFolder, Score, Summary, TrialScore};
+use maud::{Markup, html};
+
+use super::{Freshness, anatomy, page, player, table, thinned};
+use crate::picture::chart::{self, Curve, Row};
+use crate::{Table, figure};
+
+/// Of each curve.
+const MOST_POINTS: usize = 400;
+/// A longer scenario is left to its own file.
+const LONGEST_SCENARIO: usize = 60_000;
+
+pub(crate) struct RunPage<'a> {
+    pub plan: &'a Plan,
+    pub folder: &'a RunFolder,
+    pub replay: Option<&'a Replay>,
+    /// The trial to open on, if not a typical one.
+    pub trial: Option<usize>,
+    pub freshness: Freshness,
+}
+
+impl RunPage<'_> {
+    pub fn to_html(&self) -> Result<String, Error> {
+        let (scenario, summary) = (&self.plan.scenario, self.folder.summary());
+        let rows = self.folder.progress()?.collect::<Result<Vec<_>, _>>()?;
+        let last = rows.last().cloned().unwrap_or_default();
+        let tested = self.replay.filter(|_| summary.is_some());
+        let content = html! {
+            @if let Some(replay) = tested { p.lead { (result(replay)) } } @else { p.notice { (self.unfinished(&last)) } }
+            @if let Some(changes @ [_, ..]) = self.replay.map(|replay| &replay.changes[..]) {
+                p.notice { "This replay differs from the run's own test:" @for change in changes { " " code { (change) } } }
+            }
+            dl.facts {
+                div { dt { "Scenario" } dd { (scenario.name()) } }
+                div { dt { "Seed" } dd { (scenario.seed()) } }
+                div { dt { "Generations" } dd { (last.generation) } }
+                div { dt { "Control steps" } dd { (crate::count(last.steps as f64)) } }
+                div { dt { "Weights" } dd { (self.plan.test.genes()) } }
+                @if let Some(founders) = &self.plan.founders { div { dt { "Started from" } dd { (founders.origin) } } }
+            }
+            @if let Some(replay) = self.replay { section { h2 { "Replay" } (player::player(replay, self.trial)?) } }
+            @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (self.learning(&rows)) } } }
+            @if let Some((replay, summary)) = tested.zip(summary.as_ref()) {
+                section { h2 { "Test" } div.columns { (table(&scores(summary))) (endings(replay)) } }
+                section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)?) } }
+            }
+            section { h2 { "To repeat it" } (self.recipe()) }
+        };
+        Ok(page(
+            if scenario.title().is_empty() { scenario.name() } else { scenario.title() },
+            self.freshness,
+            content,
+        ))
+    }
+
+    fn unfinished(&self, last: &Progress) -> String {
+        let state = match self.freshness {
+            Freshness::Live => "is under way, and this page reloads itself",
+            Freshness::Final => "stopped before it finished, and `er resume` continues it",
+        };
+        let shown = if self.replay.is_some() {
+            " The replay shows its leader in a few trials; there is no champion yet."
+        } else {
+            ""
+        };
+        format!("Unfinished: this run {state}. It has done {} generations.{shown}", last.generation)
+    }
+
+    fn learning(&self, rows: &[Progress]) -> Markup {
+        let stages: Vec<_> = rows.chunk_by(|a, b| a.stage == b.stage).collect();
+        let curve = |name: &str, value: &dyn Fn(&Progress) -> Option<f64>| {
+            let stretch = |stage: &&[Progress]| {
+                let points: Vec<_> = stage
+                    .iter()
+                    .filter_map(|row| Some([row.generation as f64, value(row)?]))
+                    .collect();
+                thinned(&points, MOST_POINTS * stage.len() / rows.len() + 2)
+            };
+            let stretches =
+                stages.iter().map(stretch).filter(|stretch| !stretch.is_empty()).collect();
+            Curve { name: name.to_owned(), stretches, band: Vec::new() }
+        };
+        let marks = stages.iter().filter(|_| self.plan.stages.len() > 1);
+        let marks: Vec<_> = marks
+            .map(|stage| ((stage[0].generation - 1) as f64, (stage[0].stage + 1).to_string()))
+            .collect();
+        let fitness = [
+            curve("best", &|row| Some(row.best)),
+            curve("mean", &|row| Some(row.mean)),
+            curve("validation", &|row| row.validation),
+        ];
+        let terms = self.plan.terms().into_iter().enumerate();
+        let terms: Vec<_> =
+            terms.map(|(at, name)| curve(name, &|row| *row.terms.get(at)?)).collect();
+        let caption = html! {
+            "The best and mean of each generation on its training trials, and the best leader on the validation trials."
+            @if rows.len() > MOST_POINTS { " Neighbouring generations are averaged." }
+            @if !marks.is_empty() {
+                " Each stage has its own conditions, so scores jump between them:"
+                @for (index, stage) in self.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.name.is_empty()) {
+                    " " span.stage-name { b { (index + 1) } " " (stage.name) }
+                }
+            }
+        };
+        html! {
+            (super::figure("fitness", "Fitness", chart::curves(["generation", "fitness"], &fitness, &marks), caption))
+            @if !terms.is_empty() {
+                @let picture = chart::curves(["generation", "mean over trials"], &terms, &marks);
+                (super::figure("terms", "Terms", picture, html! { "Those of each generation's best genome, up to eight." }))
+            }
+        }
+    }
+
+    fn recipe(&self) -> Markup {
+        let text = self.plan.to_toml();
+        html! {
+            p { "With the scenario in the run's folder, this gives the same champion on any machine:" }
+            pre { code { "er run scenario.toml --out again" } }
+            @if text.len() <= LONGEST_SCENARIO { details { summary { code { "scenario.toml" } } pre tabindex="0" { code { (text) } } } }
+        }
+    }
+}
+
+fn result(replay: &Replay) -> String {
+    let (trials, engine) = (&replay.trials, replay.experiment.test_engine());
+    let fitness = figure(
+        trials.iter().map(|trial| f64::from(trial.fitness)).sum::<f64>() / trials.len() as f64,
+    );
+    let (count, successes) = (trials.len(), trials.iter().filter(|trial| trial.success).count());
+    if !replay.experiment.defines_success() {
+        return format!(
+            "On the {engine} engine, the champion's mean fitness over {count} unseen trials is {fitness}."
+        );
+    }
+    let percent = 100.0 * successes as f64 / count as f64;
+    format!(
+        "On the {engine} engine, the champion succeeds in {successes} of {count} unseen trials ({percent:.1}%), with mean fitness {fitness}."
+    )
+}
+
+fn scores(summary: &Summary) -> Table {
+    let own = [&summary.test].into_iter().chain(&summary.other_engine).map(|score| ("test", score));
+    let all = own.chain(summary.extra_tests.iter().map(|(name, score)| (name.as_str(), score)));
+    let row = |(name, score): (&str, &Score)| {
+        let success = if summary.defines_success {
+            format!("{:.1}%", 100.0 * score.success)
+        } else {
+            String::new()
+        };
+        let name = if summary.extra_tests.is_empty() { "" } else { name };
+        [
+            name.to_owned(),
+            score.engine.to_string(),
+            score.trials.to_string(),
+            figure(score.fitness),
+            success,
+        ]
+    };
+    let terms: Vec<_> =
+        summary.test.terms.iter().map(|(name, &mean)| format!("{name} {}", figure(mean))).collect();
+    let terms = if terms.is_empty() {
+        String::new()
+    } else {
+        format!(" On {}, the terms average: {}.", summary.test.engine, terms.join(", "))
+    };
+    let caption = format!("The same unseen trials on each engine, as the run scored them.{terms}");
+    Table::new("Scores", caption, ["Test", "Engine", "Trials", "Fitness", "Success"], all.map(row))
+}
+
+fn endings(replay: &Replay) -> Markup {
+    let ending = |trial: &TrialScore| {
+        if trial.success { "succeeded".to_owned() } else { trial.ending.clone() }
+    };
+    let mut all: Vec<_> = replay.trials.iter().map(ending).collect();
+    all.sort();
+    let mut groups: Vec<_> = all.chunk_by(|a, b| a == b).collect();
+    groups.sort_by_key(|group| (group[0] != "succeeded", std::cmp::Reverse(group.len())));
+    let row = |group: &[String]| Row {
+        name: format!("{} ({})", group[0], group.len()),
+        colour: if group[0] == "succeeded" || !replay.experiment.defines_success() { 0 } else { 5 },
+        bar: Some(100.0 * group.len() as f64 / all.len() as f64),
+        ..Row::default()
+    };
+    let picture = chart::rows("% of trials", &groups.into_iter().map(row).collect::<Vec<_>>());
+    super::figure(
+        "endings",
+        "How the trials end",
+        picture,
+        html! { "On " (replay.experiment.test_engine()) "." },
+    )
+}

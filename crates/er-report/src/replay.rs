@@ -1,0 +1,96 @@
+//! One trial in a file of its own.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use er_lab::{Error, Plan, Replay, RunFolder, Trace, TrialScore, save};
+use er_lanes::picture::{Gauge, GaugeKind};
+
+use crate::pages::{Freshness, RunPage};
+use crate::picture::{Film, animation, stage};
+
+/// The most moments that a picture of paths is drawn through.
+const PATH_POINTS: usize = 20_000;
+
+/// The kinds of file that a replay can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The run's report, which opens on the trial.
+    Html,
+    /// An animation.
+    Gif,
+    /// A picture of the paths.
+    Svg,
+    /// A row for each step.
+    Csv,
+}
+
+impl Format {
+    /// The one that the ending of `path` names.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "html" | "htm" => Some(Self::Html),
+            "gif" => Some(Self::Gif),
+            "svg" => Some(Self::Svg),
+            "csv" => Some(Self::Csv),
+            _ => None,
+        }
+    }
+}
+
+/// Saves the `trial` with this number at `path`, and returns the score that replaying it gave.
+pub fn write_replay(
+    plan: &Plan,
+    folder: &RunFolder,
+    replay: &Replay,
+    trial: usize,
+    format: Format,
+    path: &Path,
+) -> Result<TrialScore, Error> {
+    let mut trace = replay.trace(trial, None)?;
+    let contents = match format {
+        Format::Html => {
+            let page = RunPage {
+                plan,
+                folder,
+                replay: Some(replay),
+                trial: Some(trial),
+                freshness: Freshness::Final,
+            };
+            while trace.advance() {}
+            page.to_html()?.into_bytes()
+        }
+        Format::Gif => animation::gif(&Film::shoot(&mut trace, animation::MOST_FRAMES)),
+        Format::Svg => stage::paths(&Film::shoot(&mut trace, PATH_POINTS), plan.scenario.name())
+            .into_string()
+            .into_bytes(),
+        Format::Csv => csv(&mut trace, replay.experiment.setup().step.high).into_bytes(),
+    };
+    save(path, contents)?;
+    Ok(trace.score().expect("the trial has been run to its end").clone())
+}
+
+/// Names are words and dots, so no cell needs quoting.
+fn csv(trace: &mut Trace, step_seconds: f32) -> String {
+    let column = |Gauge { kind, name }: &Gauge| {
+        let group = match kind {
+            GaugeKind::Event => "event.",
+            GaugeKind::Sensor => "sensor.",
+            GaugeKind::Neuron => "neuron.",
+            GaugeKind::Choice => "module.",
+            GaugeKind::Motor => "motor.",
+            GaugeKind::Term => "term.",
+            GaugeKind::State => "",
+        };
+        format!(",{group}{}", name.replace(' ', "."))
+    };
+    let mut text = format!("step,time{}\n", trace.gauges().iter().map(column).collect::<String>());
+    loop {
+        let _ = write!(text, "{},{}", trace.step(), trace.step() as f32 * step_seconds);
+        trace.values().iter().for_each(|value| _ = write!(text, ",{value}"));
+        text.push('\n');
+        if !trace.advance() {
+            return text;
+        }
+    }
+}
