@@ -65,7 +65,7 @@ fn a_trace_adds_up_to_the_score_and_picks_are_ranked() {
         let reply = desk.json(&format!("replay run --trial {pick} --out trace.csv"), &[]);
         let score: TrialScore = serde_json::from_value(reply).unwrap();
         assert_eq!(score.fitness, expected);
-        for column in ["x", "term.fitness"] {
+        for column in ["x", "fitness"] {
             let values = desk.traced("trace.csv", column);
             assert_eq!((values.len(), values.last()), (score.steps as usize + 1, Some(&expected)));
         }
@@ -136,6 +136,7 @@ fn an_unfinished_run_says_so_until_it_is_finished() {
     desk.er("replay run", &[]).done();
     let page = desk.read("run/replay.html");
     assert!(page.contains("Unfinished") && page.contains("It has done 2 generations"));
+    desk.er("replay run --trials 9 --trial 9", &[]).done();
     desk.er("resume run", &[]).done();
     let page = desk.read("run/report.html");
     assert!(!page.contains("Unfinished") && page.contains("of 20 unseen trials"));
@@ -153,13 +154,28 @@ fn a_gif_has_a_frame_for_each_step_and_an_svg_stands_alone() {
 }
 
 #[test]
+fn analyses_keep_to_the_trials_of_the_test_and_a_cut_record_is_not_believed() {
+    let desk = Desk::new();
+    desk.er("run tiny.toml --out run", &["test.trials=6"]).done();
+    let recorded = desk.read("run/trials.csv");
+    desk.write("run/trials.csv", recorded.split_inclusive('\n').take(4).collect::<String>());
+    let replay = desk.replay("run", &[]);
+    assert_eq!((replay.trials.len(), replay.lesions().unwrap().unwrap().trials), (6, 6));
+    assert_eq!(desk.replay("run", &["trial.fitness='1 / 0'"]).lesions().unwrap(), None);
+}
+
+#[test]
 fn a_replay_refuses_bad_requests_and_overwrites_no_result() {
     let desk = Desk::new();
     desk.er("run tiny.toml --out run", &[]).done();
     let log = desk.read("run/progress.csv");
+    desk.write("mine.svg", "<svg/>");
+    for ending in ["html", "gif", "svg", "csv"].repeat(2) {
+        desk.er(&format!("replay run --out again.{ending}"), &[]).done();
+    }
     for (words, phrase) in [
-        ("--out run/progress.csv", "part of a run"),
-        ("--out run/../run/trials.csv", "part of a run"),
+        ("--out run/progress.csv", "is not a replay"),
+        ("--out mine.svg", "is not a replay"),
         ("--out film.mp4", ".gif"),
         ("--out nowhere/a.gif", "folder that exists"),
         ("--trial 21", "from 1 to 20"),

@@ -159,9 +159,10 @@ fn replay(command: &Replay) -> Result<Output, Failure> {
     let path = command.out.clone().unwrap_or(folder.path().join("replay.html"));
     let format = Format::of(&path)
         .ok_or(BadSetting::new("--out", "must end in .html, .gif, .svg or .csv"))?;
-    require(!RunFolder::owns(&path), "--out", "that file is part of a run")?;
     let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent == "");
     require(has_folder && !path.is_dir(), "--out", "must name a file in a folder that exists")?;
+    let is_taken = format!("{} exists and is not a replay; choose another name", path.display());
+    require(er_report::is_replaceable(&path), "--out", is_taken)?;
 
     let plan = folder.scenario()?.plan()?;
     let replay = er_lab::Replay::open(&plan, &folder, &command.test.overrides())?;
@@ -171,7 +172,7 @@ fn replay(command: &Replay) -> Result<Output, Failure> {
     let mut json = json!(score);
     (json["file"], json["engine"]) =
         (path.to_string_lossy().into(), json!(replay.experiment.test_engine()));
-    Output::new(wording::replay(&path, &score, replay.experiment.test_engine()), &json)
+    Output::new(wording::replay(&path, &score, &replay), &json)
 }
 
 fn bench(command: &Bench) -> Result<Output, Failure> {

@@ -35,12 +35,9 @@ impl<'a> Reporter<'a> {
 
     /// Writes the report of a run that has ended with this `result`, and passes that on.
     pub fn finish(self, result: Result<Summary, Error>) -> Result<Summary, Error> {
-        match result {
-            Ok(_) => publish_run(self.plan, self.folder, Freshness::Final)?,
-            Err(Error::Interrupted(_)) => self.publish_or_warn(Freshness::Final),
-            // Otherwise it would go on saying that the run is under way.
-            Err(_) if self.has_published => self.publish_or_warn(Freshness::Final),
-            Err(_) => {}
+        // After a failure, a live page would go on saying that the run is under way.
+        if self.has_published || matches!(result, Ok(_) | Err(Error::Interrupted(_))) {
+            self.publish_or_warn(Freshness::Final);
         }
         result
     }

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use er_lab::{
-    Benchmark, Description, Difference, Findings, Score, Split, StudyFolder, Summary, TrialScore,
-    Verification, Warning,
+    Benchmark, Description, Difference, Findings, Replay, Score, Split, StudyFolder, Summary,
+    TrialScore, Verification, Warning,
 };
-use er_physics::EngineKind;
 use er_report::{count, figure};
 
 pub fn list(scenarios: &[(&str, String)], studies: &[(&str, String)]) -> String {
@@ -28,12 +27,20 @@ pub fn how_to_continue(folder: &Path) -> String {
     format!("continue with: er resume {}", shell_word(&folder.display().to_string()))
 }
 
-pub fn replay(file: &Path, score: &TrialScore, engine: EngineKind) -> String {
+pub fn replay(file: &Path, score: &TrialScore, replay: &Replay) -> String {
     let TrialScore { trial, fitness, steps, .. } = score;
-    format!(
-        "Wrote {}: trial {trial} on {engine}, which scores {fitness} in {steps} steps.",
-        file.display()
-    )
+    let (file, engine, trials) =
+        (file.display(), replay.experiment.test_engine(), replay.trials.len());
+    let mut text = format!(
+        "Wrote {file}: trial {trial} of {trials} on {engine}, which scores {fitness} in {steps} steps."
+    );
+    if !replay.is_finished {
+        text += &format!(
+            "\nThe run is unfinished, so this is the leader of generation {}.",
+            replay.generation
+        );
+    }
+    text
 }
 
 pub fn verify(verification: &Verification) -> String {

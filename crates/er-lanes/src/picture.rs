@@ -98,7 +98,9 @@ pub enum GaugeKind {
     Choice,
     /// An output, from 0 to 1.
     Motor,
-    /// The fitness so far, or one of its terms.
+    /// The fitness, if the trial ended now.
+    Fitness,
+    /// The same for one of its terms.
     Term,
     /// Anything else, such as a position.
     State,

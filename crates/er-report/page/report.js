@@ -3,7 +3,8 @@
 
 /** @typedef {{ unit: number, changes: number[] }} Column */
 /** @typedef {{ place: Column[] | null, trail: number | null, attributes: [number, string, Column][] }} Mover */
-/** @typedef {{ group: string, name: string, values: Column }} Strip */
+/** @typedef {"ticks" | "colours" | "unbounded" | "level" | "centred"} Style */
+/** @typedef {{ group: string, style: Style, name: string, values: Column, gaps: number[] }} Strip */
 /** @typedef {{ note: string, steps: Column, parts: Mover[], strips: Strip[] }} Reel */
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -108,21 +109,21 @@ class Stage {
 
 /**
  * The outlines of a strip, each with its class. `xs` has where each frame starts, and then the end.
- * @type {(group: string, values: number[], xs: number[]) => [string, string][]}
+ * @type {(style: Style, values: number[], xs: number[]) => [string, string][]}
  */
-function outlines(group, values, xs) {
+function outlines(style, values, xs) {
   /** @type {(wanted: number, least: number) => string} */
   const blocks = (wanted, least) =>
     values.map((value, at) => (value === wanted ? `M${Math.min(xs[at], STRIP_WIDTH - least)} 0h${Math.max(least, xs[at + 1] - xs[at])}V1H${Math.min(xs[at], STRIP_WIDTH - least)}Z` : "")).join("");
-  if (group === "Events") return [["series-5", blocks(1, 3)]];
-  if (group === "Module in control") return [...new Set(values)].map((module) => [`series-${module % 8}`, blocks(module, 0)]);
+  if (style === "ticks") return [["series-5", blocks(1, 3)]];
+  if (style === "colours") return [...new Set(values)].map((module) => [`series-${module % 8}`, blocks(module, 0)]);
 
-  const isTerm = group === "Fitness and its terms";
-  const low = isTerm ? Math.min(0, ...values) : 0;
-  const high = isTerm ? Math.max(low + 1e-30, 0, ...values) : Math.max(1, ...values);
+  const isUnbounded = style === "unbounded";
+  const low = isUnbounded ? Math.min(0, ...values) : 0;
+  const high = isUnbounded ? Math.max(low + 1e-30, 0, ...values) : Math.max(1, ...values);
   /** @type {(value: number) => string} */
   const y = (value) => ((high - value) / (high - low)).toFixed(3);
-  const rest = y(group === "Motors" ? 0.5 : 0);
+  const rest = y(style === "centred" ? 0.5 : 0);
   return [["", `M0 ${rest}${values.map((value, at) => `V${y(value)}H${xs[at + 1]}`).join("")}V${rest}Z`]];
 }
 
@@ -139,7 +140,7 @@ class Strips {
     holder.replaceChildren();
     const xs = [...stage.steps, stage.last + 1].map((step) => Number(((step / (last + 1)) * STRIP_WIDTH).toFixed(2)));
     this.stage = stage;
-    this.rows = stage.reel.strips.map(({ group, name, values: column }, index, all) => {
+    this.rows = stage.reel.strips.map(({ group, style, name, values: column, gaps }, index, all) => {
       if (group !== all[index - 1]?.group) {
         holder.append(make("details", { open: !closed.has(group) }, make("summary", { textContent: group })));
       }
@@ -147,7 +148,7 @@ class Strips {
       const picture = document.createElementNS(SVG, "svg");
       picture.setAttribute("viewBox", `0 0 ${STRIP_WIDTH} 1`);
       picture.setAttribute("preserveAspectRatio", "none");
-      for (const [className, outline] of outlines(group, values, xs)) {
+      for (const [className, outline] of outlines(style, values, xs)) {
         const path = picture.appendChild(document.createElementNS(SVG, "path"));
         path.setAttribute("class", className);
         path.setAttribute("d", outline);
@@ -155,7 +156,9 @@ class Strips {
       const output = make("output", { ariaLive: "off" });
       const label = make("span", { textContent: name, title: name });
       holder.lastElementChild?.append(make("div", { className: "strip" }, label, picture, output));
-      return { values, output };
+      const texts = values.map(String);
+      for (const frame of gaps) texts[frame] = "none";
+      return { texts, output };
     });
   }
 
@@ -165,7 +168,7 @@ class Strips {
    */
   show(step) {
     const frame = this.stage.frameAt(step);
-    for (const { values, output } of this.rows) output.value = `${values[frame]}`;
+    for (const { texts, output } of this.rows) output.value = texts[frame];
   }
 }
 

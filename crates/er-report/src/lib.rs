@@ -13,5 +13,5 @@ mod table;
 pub use findings::{standing, tables};
 pub use numbers::{count, figure};
 pub use pages::{Freshness, publish_run, publish_study};
-pub use replay::{Format, write_replay};
+pub use replay::{Format, is_replaceable, write_replay};
 pub use table::Table;

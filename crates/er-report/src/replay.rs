@@ -1,6 +1,8 @@
 //! One trial in a file of its own.
 
 use std::fmt::Write;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use er_lab::{Error, Plan, Replay, RunFolder, Trace, TrialScore, save};
@@ -11,6 +13,9 @@ use crate::picture::{Film, animation, stage};
 
 /// The most moments that a picture of paths is drawn through.
 const PATH_POINTS: usize = 20_000;
+const CSV_OPENING: &str = "step,time";
+/// Every other kind of replay has these words near its start.
+pub(crate) const SIGNATURE: &str = "Replayed by er";
 
 /// The kinds of file that a replay can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +40,19 @@ impl Format {
             "csv" => Some(Self::Csv),
             _ => None,
         }
+    }
+}
+
+/// Whether nothing would be lost with the file at `path`: it is missing, empty or an earlier replay.
+pub fn is_replaceable(path: &Path) -> bool {
+    let mut start = Vec::new();
+    match File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)) {
+        Ok(_) => {
+            let start = String::from_utf8_lossy(&start);
+            let is_trace = start.starts_with(CSV_OPENING) && start.contains(",motor.");
+            start.is_empty() || is_trace || start.contains(SIGNATURE)
+        }
+        Err(error) => error.kind() == ErrorKind::NotFound,
     }
 }
 
@@ -80,13 +98,15 @@ fn csv(trace: &mut Trace, step_seconds: f32) -> String {
             GaugeKind::Choice => "module.",
             GaugeKind::Motor => "motor.",
             GaugeKind::Term => "term.",
-            GaugeKind::State => "",
+            GaugeKind::Fitness | GaugeKind::State => "",
         };
         format!(",{group}{}", name.replace(' ', "."))
     };
-    let mut text = format!("step,time{}\n", trace.gauges().iter().map(column).collect::<String>());
+    let micros = (f64::from(step_seconds) * 1e6).round();
+    let mut text =
+        format!("{CSV_OPENING}{}\n", trace.gauges().iter().map(column).collect::<String>());
     loop {
-        let _ = write!(text, "{},{}", trace.step(), trace.step() as f32 * step_seconds);
+        let _ = write!(text, "{},{}", trace.step(), f64::from(trace.step()) * micros / 1e6);
         trace.values().iter().for_each(|value| _ = write!(text, ",{value}"));
         text.push('\n');
         if !trace.advance() {

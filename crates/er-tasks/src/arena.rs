@@ -200,19 +200,20 @@ impl Task for ArenaTask {
     /// The last are the descriptors of behaviour.
     fn gauges(&self) -> Vec<Gauge> {
         let events = self.events().map(|event| Gauge::new(GaugeKind::Event, event.name()));
-        let terms = ["fitness"].into_iter().chain(self.term_names.iter().map(String::as_str));
-        let robots = self.simulations.setup().robot_count();
-        let poses = (0..robots).flat_map(|robot| {
-            POSE.map(|state| {
-                if robots > 1 {
-                    format!("robot.{robot}.{}", state.name())
+        let terms = self.term_names.iter().map(|name| Gauge::new(GaugeKind::Term, name));
+        let terms = [Gauge::new(GaugeKind::Fitness, "fitness")].into_iter().chain(terms);
+        let setup = self.simulations.setup();
+        let robots = setup.robots.iter().flat_map(|team| {
+            (0..team.count).map(move |member| {
+                if setup.robot_count() > 1 {
+                    format!("{}.{member}.", team.name)
                 } else {
-                    state.name().to_owned()
+                    String::new()
                 }
             })
         });
+        let poses = robots.flat_map(|robot| POSE.map(|state| format!("{robot}{}", state.name())));
         let states = poses.chain((0..self.behaviour.len()).map(|at| format!("behaviour.{at}")));
-        let terms = terms.map(|name| Gauge::new(GaugeKind::Term, name));
         events.chain(terms).chain(states.map(|name| Gauge::new(GaugeKind::State, name))).collect()
     }
 

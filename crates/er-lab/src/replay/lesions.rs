@@ -1,15 +1,15 @@
 //! What a controller loses without each of its sensors, neurons and modules.
 
-use er_lanes::Outcome;
+use er_lanes::{LANES, Outcome};
 use er_neuro::{Lesion, Unit};
 
-use super::{ANALYSED_ON, Replay};
+use super::{ANALYSED_ON, Replay, qualified};
 use crate::pool::mean;
 use crate::{Design, Error, Evaluator, Experiment};
 
 /// About how long all the trials may take, in nanoseconds.
 const EFFORT: f64 = 5e8;
-const TRIALS: std::ops::RangeInclusive<usize> = 8..=64;
+const MOST_TRIALS: usize = 64;
 /// A network with more pieces than this is tried only without its sensors.
 const MOST_PIECES: usize = 100;
 
@@ -40,19 +40,19 @@ pub struct Loss {
 }
 
 impl Replay {
-    /// Tries every lesion, unless even a few trials of each would take more than a moment.
+    /// Tries every lesion, unless even a few trials of each would take more than a moment, or
+    /// there is no finite score to compare with.
     pub fn lesions(&self) -> Result<Option<Lesions>, Error> {
         let designs = self.experiment.designs();
-        let name = |design: &Design, piece: &str| {
-            if designs.len() > 1 { format!("{}.{piece}", design.robot) } else { piece.to_owned() }
-        };
+        let name = |design: &Design, piece: &str| qualified(designs, design, piece);
         let sensors: usize = designs.iter().map(|design| design.interface.inputs.len()).sum();
         let pieces: usize = designs.iter().map(|design| design.architecture.lesions().len()).sum();
         let untried = if pieces > MOST_PIECES { pieces } else { 0 };
-        let trials = self
-            .affordable_trials(EFFORT / (1 + sensors + pieces - untried) as f64)
-            .min(*TRIALS.end());
-        if !TRIALS.contains(&trials) || sensors > MOST_PIECES {
+        let each = self.cost()?.trial * (1 + sensors + pieces - untried) as f64;
+        let affordable = (EFFORT / each) as usize;
+        let trials = affordable.min(MOST_TRIALS).min(self.trials.len());
+        // Fewer trials than half the lanes save no more time, and one has no standard error.
+        if affordable < LANES / 2 || trials < 2 || sensors > MOST_PIECES {
             return Ok(None);
         }
         let seeds: Vec<_> = (1..=trials).map(|trial| self.seed(trial)).collect();
@@ -61,6 +61,9 @@ impl Replay {
         };
         let whole = std::slice::from_ref(&self.genome);
         let intact = score(&self.experiment, whole)?;
+        if intact.iter().any(|trial| !trial.fitness.is_finite()) {
+            return Ok(None);
+        }
         let loss = |piece, is_sensor, outcomes: &[Outcome]| {
             let losses = || {
                 intact

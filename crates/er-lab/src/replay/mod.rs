@@ -1,5 +1,6 @@
 //! Watching a run's controller again, and taking it apart.
 
+mod cost;
 mod lesions;
 mod phases;
 mod trace;
@@ -8,7 +9,7 @@ use std::str::FromStr;
 
 use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
-use er_physics::{EngineKind, RingKind, Robot, Sensor};
+use er_physics::EngineKind;
 
 pub use self::lesions::{Lesions, Loss};
 pub use self::phases::ModuleUse;
@@ -55,6 +56,8 @@ pub struct Replay {
     pub experiment: Experiment,
     /// The overrides that make that differ from the run's own test.
     pub changes: Vec<Override>,
+    /// Whether the controller is the champion, and not a leader of an unfinished run.
+    pub is_finished: bool,
     /// The generation that the controller led.
     pub generation: u64,
     /// How each test trial goes.
@@ -69,32 +72,35 @@ impl Replay {
     /// That of the run of `plan` in `folder`, with `overrides` made as [`retest`](crate::retest)
     /// makes them. It is `None` if the run has not yet saved a controller.
     ///
-    /// The test is run again unless its trials are on record. For an unfinished run, only a few are.
+    /// The test is run again unless its trials are on record. Without overrides, an unfinished run
+    /// gets only a few of them.
     pub fn open(
         plan: &Plan,
         folder: &RunFolder,
         overrides: &[Override],
     ) -> Result<Option<Self>, Error> {
         const FEW: usize = 5;
-        let mut experiment =
-            if overrides.is_empty() { plan.test.clone() } else { plan.scenario.test(overrides)? };
         let checkpoint = folder.checkpoint()?;
-        let (champion, recorded) = match (folder.champion(), &checkpoint) {
+        let (champion, is_finished) = match (folder.champion(), &checkpoint) {
             (Err(Error::Unfinished(_)), None) => return Ok(None),
             (Err(Error::Unfinished(_)), Some(checkpoint)) => {
-                experiment.sections.test.trials = experiment.sections.test.trials.min(FEW);
                 let leader = method::start(plan, Some(&checkpoint.method))?.leader();
-                (Champion::new(plan, checkpoint.generation, &leader), None)
+                (Champion::new(plan, checkpoint.generation, &leader), false)
             }
-            (champion, _) => (
-                champion?,
-                folder.trials()?.filter(|trials| overrides.is_empty() && !trials.is_empty()),
-            ),
+            (champion, _) => (champion?, true),
         };
+        let (mut experiment, mut recorded) = (plan.test.clone(), None);
+        let count = &mut experiment.sections.test.trials;
+        match (overrides, is_finished) {
+            ([], true) => recorded = folder.trials()?.filter(|trials| trials.len() == *count),
+            ([], false) => *count = FEW.min(*count),
+            _ => experiment = plan.scenario.test(overrides)?,
+        }
         let genome = champion.genome_for(&experiment)?;
-        let test =
-            || Score::of(&genome, &experiment, experiment.test_engine()).map(|score| score.each);
-        let trials = recorded.map_or_else(test, Ok)?;
+        let trials = match recorded {
+            Some(trials) => trials,
+            None => Score::of(&genome, &experiment, experiment.test_engine())?.each,
+        };
         let mut gallery = checkpoint.map(|checkpoint| checkpoint.gallery).unwrap_or_default();
         gallery.retain(|leader| {
             leader.generation < champion.generation && leader.genome.len() == genome.len()
@@ -103,6 +109,7 @@ impl Replay {
         Ok(Some(Self {
             experiment,
             changes: overrides.to_vec(),
+            is_finished,
             generation: champion.generation,
             trials,
             earlier,
@@ -157,23 +164,11 @@ impl Replay {
         let mut all = seeds(self.experiment.sections.seed, Purpose::Test, 0);
         all.nth(trial.saturating_sub(1)).expect("seeds never run out")
     }
+}
 
-    /// How many trials on `fast` take about this many `nanoseconds`, at worst. It is reckoned and not
-    /// timed, so that equal runs give equal reports.
-    fn affordable_trials(&self, nanoseconds: f64) -> usize {
-        let setup = self.experiment.setup();
-        let cost = |(robot, design): (&Robot, &Design)| {
-            let rays = robot.inputs.iter().map(|input| match input {
-                Sensor::Ring(RingKind::Infrared, _) => 0.0,
-                Sensor::Ring(kind, _) => 5.0 + 4.0 * robot.rings[kind].rays as f64,
-                _ => 1.0,
-            });
-            robot.count as f64
-                * (30.0 + rays.sum::<f64>() + design.architecture.weight_count() as f64 / 25.0)
-        };
-        let step: f64 = setup.robots.iter().zip(self.experiment.designs()).map(cost).sum();
-        (nanoseconds / (step * f64::from(self.experiment.most_steps()))) as usize
-    }
+/// What `design` calls something, after its team's name if that is one of several `designs`.
+fn qualified(designs: &[Design], design: &Design, name: &str) -> String {
+    if designs.len() > 1 { format!("{}.{name}", design.robot) } else { name.to_owned() }
 }
 
 /// Analyses take many trials, so they run on this engine whatever the test's is.

@@ -1,16 +1,16 @@
 //! Which modules are in control during each of an observer's phases.
 
+use er_lanes::LANES;
 use er_lanes::picture::GaugeKind;
 use er_tasks::formula::is_true;
 
 use super::{ANALYSED_ON, Replay, Trace};
 use crate::Error;
 
-/// Trials are followed until they add up to this many steps of all the robots, or this many trials.
+/// Trials are followed until they add up to this many steps, or this many nanoseconds.
 const ENOUGH_STEPS: usize = 30_000;
+const EFFORT: f64 = 1e8;
 const MOST_TRIALS: usize = 30;
-/// A module and a phase correspond if each accounts for this share of the other's steps.
-const MATCH: f64 = 0.8;
 
 /// Steps, counted by phase and by the module that decided them, on `fast`.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,16 +24,23 @@ pub struct ModuleUse {
 }
 
 impl ModuleUse {
-    /// Each phase, motor and module such that the module decides 80% of the phase's steps, and 80% of
-    /// its own steps are in that phase.
+    /// A module corresponds to a phase if it decides this share of the phase's steps, this share of its
+    /// own steps are in the phase, and other modules decide this share of the steps outside it.
+    pub const MATCH: f64 = 0.8;
+
+    /// Each phase, motor and module that [correspond](Self::MATCH).
     pub fn matches(&self) -> Vec<(&str, &str, usize)> {
+        let is_most =
+            |part: usize, whole: usize| part > 0 && part as f64 >= Self::MATCH * whole as f64;
         let mut found = Vec::new();
         for (motor, counts) in &self.motors {
             for (phase, row) in self.phases.iter().zip(counts) {
                 let is_match = |&module: &usize| {
                     let (of_phase, of_module): (usize, usize) =
                         (row.iter().sum(), counts.iter().map(|row| row[module]).sum());
-                    row[module] > 0 && row[module] as f64 >= MATCH * of_phase.max(of_module) as f64
+                    let outside = counts.iter().flatten().sum::<usize>() - of_phase;
+                    is_most(row[module], of_phase.max(of_module))
+                        && is_most(outside - (of_module - row[module]), outside)
                 };
                 found.extend(
                     (0..row.len())
@@ -47,7 +54,7 @@ impl ModuleUse {
 }
 
 impl Replay {
-    /// Counts the steps, if the scenario names phases and the controller has modules.
+    /// Counts the steps, if any is in one of the scenario's phases and the controller has modules.
     pub fn module_use(&self) -> Result<Option<ModuleUse>, Error> {
         let experiment = &self.experiment;
         let phases: Vec<_> =
@@ -58,7 +65,9 @@ impl Replay {
             return Ok(None);
         }
         let (mut used, mut steps) = (ModuleUse { trials: 0, phases, motors: Vec::new() }, 0);
-        while used.trials < MOST_TRIALS && steps < ENOUGH_STEPS {
+        // One lane alone costs as much as all of them.
+        let enough = ENOUGH_STEPS.min((EFFORT / (self.cost()?.step * LANES as f64)) as usize);
+        while used.trials < MOST_TRIALS.min(self.trials.len()) && steps < enough {
             used.trials += 1;
             let task = Box::new(experiment.task_with_phases(ANALYSED_ON)?);
             let mut trace =
@@ -77,8 +86,9 @@ impl Replay {
                     .collect();
             }
             let mut before = trace.values();
-            while steps < 2 * ENOUGH_STEPS && trace.advance() {
+            while steps < 2 * enough && trace.advance() {
                 let after = trace.values();
+                // The phases are the task's last descriptors, and so the last gauges.
                 if let Some(phase) = after[after.len() - used.phases.len()..]
                     .iter()
                     .position(|&holds| is_true(holds))
@@ -89,9 +99,23 @@ impl Replay {
                         counts[phase][module] += 1;
                     }
                 }
-                (before, steps) = (after, steps + experiment.robots());
+                (before, steps) = (after, steps + 1);
             }
         }
-        Ok(Some(used))
+        Ok(used.motors.first().is_some_and(|(_, counts)| !counts[0].is_empty()).then_some(used))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_module_that_decides_everything_corresponds_to_nothing() {
+        let motor =
+            |name: &str, counts: [[usize; 2]; 2]| (name.into(), counts.map(Vec::from).into());
+        let motors = vec![motor("same", [[90, 0], [10, 0]]), motor("split", [[85, 5], [1, 9]])];
+        let used = ModuleUse { trials: 1, phases: vec!["long".into(), "short".into()], motors };
+        assert_eq!(used.matches(), [("long", "split", 0)]);
     }
 }

@@ -7,6 +7,7 @@ use er_lanes::{Controller, LaneSet, Lanes, Seed, Task};
 use er_neuro::{Unit, Wiring};
 use er_physics::EngineKind;
 
+use super::qualified;
 use crate::{Design, Error, Experiment, TrialScore};
 
 const LANE: usize = 0;
@@ -57,7 +58,7 @@ impl Trace {
         let (mut shown, mut of_channels, mut of_insides) =
             ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()], Vec::new());
         for (design, robot) in designs.iter().zip(&experiment.setup().robots) {
-            let team = if designs.len() > 1 { format!("{}.", design.robot) } else { String::new() };
+            let gauge = |kind, name: &str| Gauge::new(kind, qualified(designs, design, name));
             let sides = [
                 (&design.interface.inputs, GaugeKind::Sensor),
                 (&design.interface.outputs, GaugeKind::Motor),
@@ -65,16 +66,10 @@ impl Trace {
             for (side, (channels, kind)) in sides.into_iter().enumerate() {
                 shown[side].push(next[side]..next[side] + channels.len());
                 next[side] += channels.len() * robot.count;
-                of_channels[side].extend(
-                    channels
-                        .iter()
-                        .map(|channel| Gauge::new(kind, format!("{team}{}", channel.name))),
-                );
+                of_channels[side].extend(channels.iter().map(|channel| gauge(kind, &channel.name)));
             }
             of_insides.extend(
-                insides(design)
-                    .into_iter()
-                    .map(|gauge| gauge.map(|it| Gauge::new(it.kind, format!("{team}{}", it.name)))),
+                insides(design).into_iter().map(|own| own.map(|own| gauge(own.kind, &own.name))),
             );
         }
         let is_shown = of_insides.iter().map(Option::is_some).collect();
@@ -155,7 +150,7 @@ impl Trace {
         if let Some((score, at)) = self
             .score
             .as_ref()
-            .zip(self.gauges.iter().position(|gauge| gauge.kind == GaugeKind::Term))
+            .zip(self.gauges.iter().position(|gauge| gauge.kind == GaugeKind::Fitness))
         {
             values[at] = score.fitness;
         }

@@ -122,12 +122,6 @@ impl RunFolder {
         rows.map(Some).map_err(|error| Error::Unreadable { path, cause: error.to_string() })
     }
 
-    /// Whether `path` is one of the files that make up a run, in any run's folder.
-    pub fn owns(path: &Path) -> bool {
-        [PROGRESS, TRIALS].iter().any(|name| path.ends_with(name))
-            && path.with_file_name(SCENARIO).exists()
-    }
-
     /// The whole lines of `progress.csv`, with its header. A run that was killed may have half of
     /// one more.
     pub(crate) fn progress_lines(&self) -> Result<impl Iterator<Item = String> + use<>, Error> {

@@ -1,29 +1,34 @@
 //! The part of a run's page that looks inside the controller.
 
-use er_lab::{Error, Lesions, Loss, ModuleUse, Replay};
+use er_lab::{Lesions, Loss, ModuleUse, Replay};
 use maud::{Markup, html};
 
 use crate::figure;
 use crate::picture::chart::{self, Row};
 use crate::picture::network;
 
-pub(super) fn anatomy(replay: &Replay) -> Result<Markup, Error> {
-    let brains = replay.brains();
-    Ok(html! {
+/// An analysis that fails leaves a note in its place.
+pub(super) fn anatomy(replay: &Replay) -> Markup {
+    let (brains, lesions, used) = (replay.brains(), replay.lesions(), replay.module_use());
+    html! {
         @for brain in &brains {
             @let (picture, is_whole) = network::diagram(brain);
             @let heading = if brains.len() > 1 { format!("The network of {}", brain.design.robot) } else { "The network".to_owned() };
-            (super::figure("network", &heading, picture, html! {
+            (super::exhibit("network", &heading, picture, html! {
                 "Blue links excite and orange ones inhibit. Biases are not drawn."
                 @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
             }))
         }
-        @match replay.lesions()? {
-            Some(lesions) => (losses(&lesions)),
-            None => p.caption { "This scenario's trials are too costly for a report to try lesions." },
+        @match lesions {
+            Ok(Some(lesions)) => (losses(&lesions)),
+            Ok(None) => p.caption { "No lesions were tried. They need two or more test trials that are quick and have finite scores." },
+            Err(error) => p.caption { "The lesions could not be tried: " (error) },
         }
-        @if let Some(used) = replay.module_use()? { (modules(&used)) }
-    })
+        @match used {
+            Ok(used) => @if let Some(used) = used { (modules(&used)) },
+            Err(error) => p.caption { "The use of modules could not be counted: " (error) },
+        }
+    }
 }
 
 fn losses(lesions: &Lesions) -> Markup {
@@ -35,13 +40,13 @@ fn losses(lesions: &Lesions) -> Markup {
         ..Row::default()
     };
     let picture = chart::rows("fitness lost", &lesions.losses.iter().map(row).collect::<Vec<_>>());
-    super::figure(
+    super::exhibit(
         "lesions",
         "Lesions",
         picture,
         html! {
             "One piece at a time is cut out, for " (lesions.trials) " test trials on fast, in which the whole scores "
-            (figure(lesions.intact)) ". A sensor then reads zero, a neuron is not heard, a motor rests and a module never wins. "
+            (figure(lesions.intact)) ". A sensor then reads zero, a neuron is not heard, and a motor rests. A module that competes never wins, and a gated one rests its motors. "
             "Whiskers are one standard error."
             @if lesions.untried > 0 { " Its " (lesions.untried) " neurons and modules are too many to try." }
         },
@@ -49,7 +54,7 @@ fn losses(lesions: &Lesions) -> Markup {
 }
 
 fn modules(used: &ModuleUse) -> Markup {
-    let matches = used.matches();
+    let (matches, most) = (used.matches(), format!("{:.0}%", 100.0 * ModuleUse::MATCH));
     let steps = |phase: usize| used.motors[0].1[phase].iter().sum::<usize>();
     html! {
         div.table.wide {
@@ -82,7 +87,7 @@ fn modules(used: &ModuleUse) -> Markup {
             }
             p.caption {
                 "The share of each phase's steps that each module decides, over " (used.trials) " test trials on fast. A module "
-                "corresponds to a phase if it decides 80% of that phase, and 80% of its own steps are in it."
+                "corresponds to a phase if it decides " (most) " of that phase, " (most) " of its own steps are in it, and others decide " (most) " of the rest."
             }
         }
     }

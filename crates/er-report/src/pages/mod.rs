@@ -5,7 +5,7 @@ mod player;
 mod run;
 mod study;
 
-use er_lab::{Error, Plan, Replay, RunFolder, save};
+use er_lab::{Error, Plan, Replay, RunFolder, TrialScore, save};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use self::run::RunPage;
@@ -28,7 +28,7 @@ const LONGEST_FIGURE: usize = 45;
 pub enum Freshness {
     /// Its run is under way, so the page reloads itself.
     Live,
-    /// Its run has finished or stopped.
+    /// Nothing will write it again by itself.
     Final,
 }
 
@@ -39,7 +39,8 @@ pub fn publish_run(plan: &Plan, folder: &RunFolder, freshness: Freshness) -> Res
     save(&folder.path().join(REPORT), page.to_html()?)
 }
 
-fn page(title: &str, freshness: Freshness, content: Markup) -> String {
+/// `head` goes before anything long.
+fn page(title: &str, freshness: Freshness, head: Markup, content: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -48,6 +49,7 @@ fn page(title: &str, freshness: Freshness, content: Markup) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 link rel="icon" href="data:,";
+                (head)
                 title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
@@ -61,7 +63,7 @@ fn page(title: &str, freshness: Freshness, content: Markup) -> String {
 }
 
 /// A picture, which can be saved as `file`.svg.
-fn figure(file: &str, heading: &str, picture: Markup, caption: Markup) -> Markup {
+fn exhibit(file: &str, heading: &str, picture: Markup, caption: Markup) -> Markup {
     html! {
         figure {
             h3 { (heading) button.save type="button" data-file=(file) title="Save this figure" { "SVG" } }
@@ -95,6 +97,11 @@ fn table(table: &Table) -> Markup {
             }
         }
     }
+}
+
+/// How a trial ended, in a few words.
+fn ending(trial: &TrialScore) -> &str {
+    if trial.success { "succeeded" } else { &trial.ending }
 }
 
 /// The means of `points`, taken so many at a time that there are no more than `most`.

@@ -14,8 +14,20 @@ use crate::picture::{Film, Frame};
 const MOST_FRAMES: usize = 3000;
 /// Of each kind of gauge.
 const MOST_STRIPS: usize = 48;
-/// Of the leaders of earlier generations.
-const EARLIER: usize = 3;
+/// The earlier leaders that are shown, in percent of the way through those that were kept.
+const EARLIER: [usize; 3] = [0, 40, 80];
+
+/// A kind of gauge, with the heading and the style of its strips.
+type Group = (GaugeKind, &'static str, &'static str);
+const GROUPS: [Group; 7] = [
+    (GaugeKind::Event, "Events", "ticks"),
+    (GaugeKind::Fitness, "Fitness, if the trial ended now", "unbounded"),
+    (GaugeKind::Term, "Fitness, if the trial ended now", "unbounded"),
+    (GaugeKind::Choice, "Module in control", "colours"),
+    (GaugeKind::Sensor, "Sensors", "level"),
+    (GaugeKind::Motor, "Motors", "centred"),
+    (GaugeKind::Neuron, "Neurons", "level"),
+];
 
 /// A number in every frame: the changes from each to the next, in whole `unit`s.
 #[derive(Serialize)]
@@ -44,9 +56,14 @@ struct Mover {
 
 #[derive(Serialize)]
 struct Strip {
+    /// Its heading.
     group: &'static str,
+    /// How the script draws it.
+    style: &'static str,
     name: String,
     values: Column,
+    /// The frames in which it is not finite.
+    gaps: Vec<usize>,
 }
 
 impl Column {
@@ -83,9 +100,9 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
         shots.insert(0, known.unwrap_or((format!("Trial {trial}"), trial, None)));
     }
     let (earlier, shown) = (&replay.earlier, shots[0].1);
-    let mut generations: Vec<_> = (0..EARLIER)
-        .filter_map(|at| earlier.get(at * earlier.len().saturating_sub(1) * 2 / (2 * EARLIER - 1)))
-        .collect();
+    let last = earlier.len().saturating_sub(1);
+    let mut generations: Vec<_> =
+        EARLIER.iter().filter_map(|percent| earlier.get(last * percent / 100)).collect();
     generations.dedup();
     shots.extend(
         generations
@@ -110,11 +127,7 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
                 @for part in &film.frames[0].parts { (lens.part(part)) }
             },
         ));
-        let note = note(
-            &film.score,
-            generation.unwrap_or(replay.generation),
-            replay.experiment.defines_success(),
-        );
+        let note = note(&film.score, generation.unwrap_or(replay.generation));
         reels.push(Reel::new(&film, lens, note));
     }
     let packed = miniz_oxide::deflate::compress_to_vec_zlib(
@@ -150,8 +163,8 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
     })
 }
 
-fn note(score: &TrialScore, generation: u64, defines_success: bool) -> String {
-    let ending = if defines_success && score.success { "succeeded" } else { &score.ending };
+fn note(score: &TrialScore, generation: u64) -> String {
+    let ending = super::ending(score);
     let TrialScore { trial, steps, .. } = score;
     format!(
         "Trial {trial}, generation {generation}: {ending} at step {steps}, with fitness {}.",
@@ -193,38 +206,36 @@ impl Reel {
             }
         };
 
-        let groups = [
-            (GaugeKind::Event, "Events"),
-            (GaugeKind::Term, "Fitness and its terms"),
-            (GaugeKind::Choice, "Module in control"),
-            (GaugeKind::Sensor, "Sensors"),
-            (GaugeKind::Motor, "Motors"),
-            (GaugeKind::Neuron, "Neurons"),
-        ];
-        let strips = groups.into_iter().flat_map(|(kind, group)| {
-            let own = film.gauges.iter().enumerate().filter(move |(_, gauge)| gauge.kind == kind);
-            own.take(MOST_STRIPS).map(move |(at, gauge)| {
-                let value = |frame: &Frame| f64::from(frame.values[at]);
-                let largest = film
-                    .frames
-                    .iter()
-                    .map(|frame| value(frame).abs())
-                    .filter(|it| it.is_finite())
-                    .fold(1e-30, f64::max);
-                // Three digits of whatever has no bounds of its own.
-                let unit = if kind == GaugeKind::Term || largest > 10.0 {
-                    libm::exp10(libm::log10(largest).floor() - 2.0)
-                } else {
-                    0.01
-                };
-                Strip { group, name: gauge.name.clone(), values: column(unit, &value) }
-            })
-        });
         Self {
             note,
             steps: column(1.0, &|frame| frame.step.into()),
             parts: (0..film.frames[0].parts.len()).map(mover).collect(),
-            strips: strips.collect(),
+            strips: GROUPS.into_iter().flat_map(|group| Strip::all(film, group)).collect(),
         }
+    }
+}
+
+impl Strip {
+    fn all(film: &Film, (kind, group, style): Group) -> impl Iterator<Item = Self> {
+        let own = film.gauges.iter().enumerate().filter(move |(_, gauge)| gauge.kind == kind);
+        own.take(MOST_STRIPS).map(move |(at, gauge)| {
+            let values = || film.frames.iter().map(|frame| f64::from(frame.values[at]));
+            let largest = values().map(f64::abs).filter(|it| it.is_finite()).fold(1e-30, f64::max);
+            // Three digits of whatever has no bounds of its own.
+            let unit = if style == "unbounded" || largest > 10.0 {
+                libm::exp10(libm::log10(largest).floor() - 2.0)
+            } else {
+                0.01
+            };
+            let gaps =
+                values().enumerate().filter(|(_, it)| !it.is_finite()).map(|(at, _)| at).collect();
+            Self {
+                group,
+                style,
+                name: gauge.name.clone(),
+                values: Column::new(unit, values()),
+                gaps,
+            }
+        })
     }
 }

@@ -1,10 +1,11 @@
 //! A run's page.
 
-use er_lab::{Error, Plan, Progress, Replay, RunFolder, Score, Summary, TrialScore};
+use er_lab::{Error, Plan, Progress, Replay, RunFolder, Score, Summary};
 use maud::{Markup, html};
 
-use super::{Freshness, anatomy, page, player, table, thinned};
+use super::{Freshness, anatomy, ending, page, player, table, thinned};
 use crate::picture::chart::{self, Curve, Row};
+use crate::replay::SIGNATURE;
 use crate::{Table, figure};
 
 /// Of each curve.
@@ -30,7 +31,7 @@ impl RunPage<'_> {
         let content = html! {
             @if let Some(replay) = tested { p.lead { (result(replay)) } } @else { p.notice { (self.unfinished(&last)) } }
             @if let Some(changes @ [_, ..]) = self.replay.map(|replay| &replay.changes[..]) {
-                p.notice { "This replay differs from the run's own test:" @for change in changes { " " code { (change) } } }
+                p.notice { "This page's trials are run with these changes to the run's own test:" @for change in changes { " " code { (change) } } }
             }
             dl.facts {
                 div { dt { "Scenario" } dd { (scenario.name()) } }
@@ -43,14 +44,15 @@ impl RunPage<'_> {
             @if let Some(replay) = self.replay { section { h2 { "Replay" } (player::player(replay, self.trial)?) } }
             @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (self.learning(&rows)) } } }
             @if let Some((replay, summary)) = tested.zip(summary.as_ref()) {
-                section { h2 { "Test" } div.columns { (table(&scores(summary))) (endings(replay)) } }
-                section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)?) } }
+                section { h2 { "Test" } div.columns { (table(&scores(summary, !replay.changes.is_empty()))) (endings(replay)) } }
+                section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)) } }
             }
             section { h2 { "To repeat it" } (self.recipe()) }
         };
         Ok(page(
             if scenario.title().is_empty() { scenario.name() } else { scenario.title() },
             self.freshness,
+            html! { meta name="generator" content=(SIGNATURE); },
             content,
         ))
     }
@@ -58,10 +60,10 @@ impl RunPage<'_> {
     fn unfinished(&self, last: &Progress) -> String {
         let state = match self.freshness {
             Freshness::Live => "is under way, and this page reloads itself",
-            Freshness::Final => "stopped before it finished, and `er resume` continues it",
+            Freshness::Final => "had not ended when this page was written",
         };
         let shown = if self.replay.is_some() {
-            " The replay shows its leader in a few trials; there is no champion yet."
+            " The replay shows its leader; there is no champion yet."
         } else {
             ""
         };
@@ -105,10 +107,10 @@ impl RunPage<'_> {
             }
         };
         html! {
-            (super::figure("fitness", "Fitness", chart::curves(["generation", "fitness"], &fitness, &marks), caption))
+            (super::exhibit("fitness", "Fitness", chart::curves(["generation", "fitness"], &fitness, &marks), caption))
             @if !terms.is_empty() {
                 @let picture = chart::curves(["generation", "mean over trials"], &terms, &marks);
-                (super::figure("terms", "Terms", picture, html! { "Those of each generation's best genome, up to eight." }))
+                (super::exhibit("terms", "Terms", picture, html! { "Those of each generation's best genome, up to eight." }))
             }
         }
     }
@@ -118,6 +120,9 @@ impl RunPage<'_> {
         html! {
             p { "With the scenario in the run's folder, this gives the same champion on any machine:" }
             pre { code { "er run scenario.toml --out again" } }
+            @if self.replay.is_some_and(|replay| !replay.changes.is_empty()) {
+                p { "Then " code { "er replay again" } " writes this page, given each change at the top with " code { "--set" } "." }
+            }
             @if text.len() <= LONGEST_SCENARIO { details { summary { code { "scenario.toml" } } pre tabindex="0" { code { (text) } } } }
         }
     }
@@ -140,7 +145,7 @@ fn result(replay: &Replay) -> String {
     )
 }
 
-fn scores(summary: &Summary) -> Table {
+fn scores(summary: &Summary, is_changed: bool) -> Table {
     let own = [&summary.test].into_iter().chain(&summary.other_engine).map(|score| ("test", score));
     let all = own.chain(summary.extra_tests.iter().map(|(name, score)| (name.as_str(), score)));
     let row = |(name, score): (&str, &Score)| {
@@ -166,28 +171,26 @@ fn scores(summary: &Summary) -> Table {
         format!(" On {}, the terms average: {}.", summary.test.engine, terms.join(", "))
     };
     let caption = format!("The same unseen trials on each engine, as the run scored them.{terms}");
-    Table::new("Scores", caption, ["Test", "Engine", "Trials", "Fitness", "Success"], all.map(row))
+    let title = if is_changed { "The run's own scores, without the changes" } else { "Scores" };
+    Table::new(title, caption, ["Test", "Engine", "Trials", "Fitness", "Success"], all.map(row))
 }
 
 fn endings(replay: &Replay) -> Markup {
-    let ending = |trial: &TrialScore| {
-        if trial.success { "succeeded".to_owned() } else { trial.ending.clone() }
-    };
     let mut all: Vec<_> = replay.trials.iter().map(ending).collect();
     all.sort();
     let mut groups: Vec<_> = all.chunk_by(|a, b| a == b).collect();
     groups.sort_by_key(|group| (group[0] != "succeeded", std::cmp::Reverse(group.len())));
-    let row = |group: &[String]| Row {
+    let row = |group: &[&str]| Row {
         name: format!("{} ({})", group[0], group.len()),
         colour: if group[0] == "succeeded" || !replay.experiment.defines_success() { 0 } else { 5 },
         bar: Some(100.0 * group.len() as f64 / all.len() as f64),
         ..Row::default()
     };
     let picture = chart::rows("% of trials", &groups.into_iter().map(row).collect::<Vec<_>>());
-    super::figure(
+    super::exhibit(
         "endings",
         "How the trials end",
         picture,
-        html! { "On " (replay.experiment.test_engine()) "." },
+        html! { "On " (replay.experiment.test_engine()) @if !replay.changes.is_empty() { ", with the changes" } "." },
     )
 }

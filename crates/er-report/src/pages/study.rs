@@ -61,7 +61,7 @@ pub fn publish_study(findings: &Findings, folder: &Path) -> Result<(), Error> {
         }
         @if !findings.notes.is_empty() { p.notes { (findings.notes) } }
         @for claims in claims { section { (table(claims)) } }
-        section { h2 { "Figures" } div.columns { @for Exhibit(file, heading, picture, caption) in exhibits { (super::figure(&file, &heading, picture, caption)) } } }
+        section { h2 { "Figures" } div.columns { @for Exhibit(file, heading, picture, caption) in exhibits { (super::exhibit(&file, &heading, picture, caption)) } } }
         section { h2 { "Statistics" } div.tables { @for other in others { (table(other)) } } }
         section {
             h2 { "To look closer" }
@@ -69,7 +69,7 @@ pub fn publish_study(findings: &Findings, folder: &Path) -> Result<(), Error> {
             pre { code { "er replay runs/CONDITION/seed-N" } }
         }
     };
-    save(&folder.join(REPORT), page(&findings.title, Freshness::Final, content))
+    save(&folder.join(REPORT), page(&findings.title, Freshness::Final, html! {}, content))
 }
 
 fn learning(findings: &Findings) -> Option<Exhibit> {

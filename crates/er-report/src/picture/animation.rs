@@ -8,6 +8,7 @@ use tiny_skia::{Color, FillRule, LineCap, Paint, PathBuilder, Pixmap, Stroke, Tr
 
 use super::stage::Lens;
 use super::{Colour, Film, PAPER, Pen};
+use crate::replay::SIGNATURE;
 
 pub(crate) const MOST_FRAMES: usize = 500;
 /// Of the longer side.
@@ -53,6 +54,7 @@ pub(crate) fn gif(film: &Film) -> Vec<u8> {
     let encode = || {
         let mut encoder = gif::Encoder::new(Vec::new(), columns, rows, &colours)?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
+        encoder.write_raw_extension(gif::Extension::Comment.into(), &[SIGNATURE.as_bytes()])?;
         frames.iter().try_for_each(|frame| encoder.write_frame(frame))?;
         encoder.into_inner()
     };

@@ -9,8 +9,14 @@ const WIDTH: f64 = 480.0;
 const RIGHT: f64 = WIDTH - 18.0;
 /// About how wide a character is.
 const LETTER: f64 = 7.0;
+const LINE: f64 = 15.0;
 /// Dashes tell curves apart where colour cannot, as in print.
 const DASHES: [&str; 4] = ["none", "7 3", "2 3", "9 3 2 3"];
+
+/// A name in lines of at most `width` characters.
+fn wrapped(name: &str, width: usize) -> Vec<String> {
+    textwrap::wrap(&clipped(name, 200), width).into_iter().map(String::from).collect()
+}
 
 /// From values to a stretch of the picture.
 struct Axis {
@@ -102,13 +108,13 @@ pub(crate) fn curves(
     let curves = &curves[..curves.len().min(SERIES.len())];
     let (mut next, mut keys) = ([LEFT, 14.0], Vec::new());
     for curve in curves {
-        let name = clipped(&curve.name, 50);
-        let width = 44.0 + LETTER * name.chars().count() as f64;
+        let name = wrapped(&curve.name, 52);
+        let width = 44.0 + LETTER * curve.name.chars().count() as f64;
         if next[0] + width > WIDTH && next[0] > LEFT {
             next = [LEFT, next[1] + 18.0];
         }
-        keys.push((next, name));
-        next[0] += width;
+        let after = [next[0] + width, next[1] + LINE * (name.len() - 1) as f64];
+        keys.push((std::mem::replace(&mut next, after), name));
     }
     let top = next[1] + if marks.is_empty() { 16.0 } else { 30.0 };
     let (bottom, points) =
@@ -144,7 +150,7 @@ pub(crate) fn curves(
                 stroke-dasharray=(DASHES[if curves.len() > 3 { index % DASHES.len() } else { 0 }]) {}
             @let lone = curve.stretches.iter().filter(|stretch| stretch.len() == 1).filter_map(|stretch| place(stretch[0]));
             (dots(lone.chain(is_dotted.then_some([x + 20.0, y - 4.0])), SERIES[index], 5.0, 1.0))
-            text x=(x + 31.0) y=(y) { (name) }
+            @for (at, line) in name.iter().enumerate() { text x=(x + 31.0) y=(y + LINE * at as f64) { (line) } }
         }
     };
     svg(&format!("{y_label} against {x_label}"), [0.0, 0.0, WIDTH, bottom + 46.0], content)
@@ -175,10 +181,11 @@ pub(crate) struct Row {
 
 /// Named rows against one axis.
 pub(crate) fn rows(label: &str, rows: &[Row]) -> Markup {
-    let names: Vec<_> = rows.iter().map(|row| clipped(&row.name, 30)).collect();
-    let left =
-        16.0 + LETTER * names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as f64;
-    let pitch = if rows.iter().any(|row| !row.points.is_empty()) { 38.0 } else { 20.0 };
+    let names: Vec<_> = rows.iter().map(|row| wrapped(&row.name, 28)).collect();
+    let widest = names.iter().flatten().map(|line| line.chars().count()).max().unwrap_or(0);
+    let tallest = names.iter().map(Vec::len).max().unwrap_or(1);
+    let least = if rows.iter().any(|row| !row.points.is_empty()) { 38.0 } else { 20.0 };
+    let (left, pitch) = (16.0 + LETTER * widest as f64, (LINE * tallest as f64 + 5.0).max(least));
     let values = rows.iter().flat_map(|row| {
         let bar = row.bar.into_iter().flat_map(|end| [0.0, end]);
         bar.chain(row.whisker.into_iter().flatten()).chain(row.points.iter().copied())
@@ -188,7 +195,9 @@ pub(crate) fn rows(label: &str, rows: &[Row]) -> Markup {
         (axis.across(4.0, bottom, label))
         @for (index, (row, name)) in rows.iter().zip(&names).enumerate() {
             @let (y, colour) = (6.0 + pitch * (index as f64 + 0.5), SERIES[row.colour % SERIES.len()]);
-            text x=(left - 8.0) y=(y + 4.0) text-anchor="end" { title { (clipped(&row.name, 500)) } (name) }
+            @for (at, line) in name.iter().enumerate() {
+                text x=(left - 8.0) y=(y + 4.0 + LINE * (at as f64 - (name.len() - 1) as f64 / 2.0)) text-anchor="end" { (line) }
+            }
             @if let Some(end) = row.bar.filter(|end| end.is_finite()) {
                 path d=(format!("M{} {y}H{}", axis.at(0.0), axis.at(end))) stroke=(colour) stroke-width="13" { title { (figure(end)) } }
             }

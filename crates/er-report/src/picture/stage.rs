@@ -5,6 +5,7 @@ use er_lanes::picture::{Figure, GaugeKind, Ink, Part, Shape};
 use maud::{Markup, html};
 
 use super::{Film, Frame, Pen, TEXT, clipped, path, svg, tenths};
+use crate::replay::SIGNATURE;
 
 /// The scenery's longer side, in a picture's units.
 const SIDE: f64 = 1000.0;
@@ -21,10 +22,10 @@ pub(crate) struct Lens {
 
 impl Lens {
     pub fn on(film: &Film) -> Self {
-        let [low, high] = film.scenery_bounds();
-        Self {
-            scale: SIDE / f64::from((high.x - low.x).max(high.y - low.y).max(f32::MIN_POSITIVE)),
-        }
+        let side = |[low, high]: [Vec2; 2]| (high.x - low.x).max(high.y - low.y);
+        // Films of one world share a scale, and so their scenery, unless a robot goes far outside it.
+        let side = side(film.scenery_bounds()).max(side(film.bounds()) / 1.5);
+        Self { scale: SIDE / f64::from(side.max(f32::MIN_POSITIVE)) }
     }
 
     pub fn point(self, point: Vec2) -> [f64; 2] {
@@ -130,6 +131,7 @@ pub(crate) fn paths(film: &Film, title: &str) -> Markup {
         happened.map(|(gauge, _)| gauge.name.as_str()).collect::<Vec<_>>().join(", ")
     };
     let content = html! {
+        desc { (SIGNATURE) }
         @for figure in &film.scenery { (lens.figure(figure)) }
         g opacity="0.3" { @for part in frames[0].parts.iter().filter(|part| part.label.is_empty()) { (lens.part(part)) } }
         @for (agent, ink) in film.agents() {
