@@ -21,7 +21,7 @@ writeFileSync(
    scenario = "reference"
    seeds = 3
    set.search.generations = 3
-   condition = [{ name = "<b>few</b>", set.search.population = 8 }, { name = "many", set.search.population = 16 }]`,
+   condition = [{ name = "<b>few</b>_but_with_a_very_long_name", set.search.population = 8 }, { name = "many", set.search.population = 16 }]`,
 );
 er("study", "study.toml", "--out", "study");
 

@@ -14,7 +14,7 @@ const OTHER_INPUT: f64 = 3.0;
 const WEIGHT: f64 = 0.04;
 const OBJECT: f64 = 10.0;
 /// Once in each trial.
-const PIECE_OF_WALL: f64 = 200.0;
+const PIECE_OF_WALL: f64 = 500.0;
 
 /// In nanoseconds.
 pub(super) struct Cost {

@@ -22,6 +22,8 @@ const POLICY: &str =
 const MOST_ROWS: usize = 200;
 /// A table with a longer cell is of sentences, and a narrow page sets its cells one under another.
 const LONGEST_FIGURE: usize = 45;
+/// A longer cell may be broken anywhere.
+const LONGEST_WORD: usize = 16;
 
 /// Whether a report is about to be written again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +80,7 @@ fn table(table: &Table) -> Markup {
     // An interval may go on a line of its own.
     let cell = |text: &str| match text.split_once(" (").filter(|_| !is_prose) {
         Some((value, interval)) => html! { (value) " " small { "(" (interval) } },
+        None if !is_prose && text.len() > LONGEST_WORD => html! { span.long { (text) } },
         None => html! { (text) },
     };
     html! {
