@@ -73,6 +73,33 @@ fn a_trace_adds_up_to_the_score_and_picks_are_ranked() {
 }
 
 #[test]
+fn a_trace_follows_the_first_robot_of_each_team() {
+    let desk = Desk::new();
+    let team = |name: &str, count: usize, kind: &str| {
+        format!(
+            "{{ name = '{name}', count = {count}, model = 'khepera', inputs = ['ir.0', 'ir.1'], controller.kind = '{kind}' }}"
+        )
+    };
+    let changes = [
+        format!("robot=[{}, {}]", team("a", 2, "recurrent"), team("b", 1, "emergent-modular")),
+        "robot.b.fault=[{ sensor = 'ir.1', kind = 'dead' }]".to_owned(),
+        "trial={ stop = false, fitness = 'sum(b.speed)', success = true }".to_owned(),
+    ];
+    desk.er("run tiny.toml --out run", &changes.each_ref().map(String::as_str)).done();
+    desk.er("replay run --out t.csv", &[]).done();
+    let is_dead = |name| desk.traced("t.csv", name).iter().all(|&reading| reading == 0.0);
+    assert_eq!(
+        ["sensor.a.ir.1", "sensor.b.ir.0", "sensor.b.ir.1"].map(is_dead),
+        [false, false, true]
+    );
+    let drivers =
+        [0, 1].map(|module| desk.traced("t.csv", &format!("neuron.b.wheel.left.driver.{module}")));
+    let winners = desk.traced("t.csv", "module.b.wheel.left").into_iter().enumerate();
+    let driven: Vec<_> = winners.map(|(step, module)| drivers[module as usize][step]).collect();
+    assert_eq!(desk.traced("t.csv", "motor.b.wheel.left"), driven);
+}
+
+#[test]
 fn a_lesion_costs_what_a_test_with_that_sensor_dead_loses() {
     let desk = Desk::new();
     desk.er("run tiny.toml --out run", &[]).done();
@@ -130,7 +157,7 @@ fn markup_in_names_stays_text() {
 }
 
 #[test]
-fn an_unfinished_run_says_so_until_it_is_finished() {
+fn an_unfinished_run_or_study_says_so_until_it_is_finished() {
     let desk = Desk::new();
     desk.interrupt("run", &[2]);
     desk.er("replay run", &[]).done();
@@ -140,6 +167,12 @@ fn an_unfinished_run_says_so_until_it_is_finished() {
     desk.er("resume run", &[]).done();
     let page = desk.read("run/report.html");
     assert!(!page.contains("Unfinished") && page.contains("of 20 unseen trials"));
+
+    desk.write("s.toml", "scenario = 'tiny.toml'\nseeds = 2");
+    for (shard, is_unfinished) in [("1/2", true), ("2/2", false)] {
+        desk.er(&format!("study s.toml --out study --shard {shard}"), &[]).done();
+        assert_eq!(desk.read("study/report.html").contains("Unfinished"), is_unfinished);
+    }
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! One trial, a step at a time, with all that can be seen of it.
 
-use std::ops::Range;
-
 use er_lanes::picture::{Figure, Gauge, GaugeKind, Part};
 use er_lanes::{Controller, LaneSet, Lanes, Seed, Task};
 use er_neuro::{Unit, Wiring};
@@ -20,15 +18,21 @@ pub struct Trace {
     task: Box<dyn Task>,
     controller: Box<dyn Controller<Genome = [f32]>>,
     gauges: Vec<Gauge>,
-    /// Which of the inputs and of the outputs are shown.
-    shown: [Vec<Range<usize>>; 2],
-    /// Which of the values that the controller gives are.
-    is_shown: Vec<bool>,
+    /// Where the values of the first gauges come from. The rest are the task's own.
+    taps: Vec<Tap>,
     inputs: Vec<Lanes>,
     outputs: Vec<Lanes>,
     trial: usize,
     step: u32,
     score: Option<TrialScore>,
+}
+
+/// An index into the controller's inputs, its outputs, or what inspecting it gives.
+#[derive(Clone, Copy)]
+enum Tap {
+    Input(usize),
+    Output(usize),
+    Inside(usize),
 }
 
 impl Trace {
@@ -54,44 +58,11 @@ impl Trace {
         controller.reset(LANE);
         task.reset(LANE, seed).map_err(|fault| experiment.blame(fault))?;
 
-        let (designs, mut next) = (experiment.designs(), [0; 2]);
-        let (mut shown, mut of_channels, mut of_insides) =
-            ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()], Vec::new());
-        for (design, robot) in designs.iter().zip(&experiment.setup().robots) {
-            let gauge = |kind, name: &str| Gauge::new(kind, qualified(designs, design, name));
-            let sides = [
-                (&design.interface.inputs, GaugeKind::Sensor),
-                (&design.interface.outputs, GaugeKind::Motor),
-            ];
-            for (side, (channels, kind)) in sides.into_iter().enumerate() {
-                shown[side].push(next[side]..next[side] + channels.len());
-                next[side] += channels.len() * robot.count;
-                of_channels[side].extend(channels.iter().map(|channel| gauge(kind, &channel.name)));
-            }
-            of_insides.extend(
-                insides(design).into_iter().map(|own| own.map(|own| gauge(own.kind, &own.name))),
-            );
-        }
-        let is_shown = of_insides.iter().map(Option::is_some).collect();
-        let gauges = of_channels
-            .into_iter()
-            .flatten()
-            .chain(of_insides.into_iter().flatten())
-            .chain(task.gauges())
-            .collect();
+        let (taps, mut gauges): (_, Vec<_>) = taps(experiment).into_iter().unzip();
+        gauges.extend(task.gauges());
         let (inputs, outputs) = Default::default();
-        let mut trace = Self {
-            task,
-            controller,
-            gauges,
-            shown,
-            is_shown,
-            inputs,
-            outputs,
-            trial,
-            step: 0,
-            score: None,
-        };
+        let mut trace =
+            Self { task, controller, gauges, taps, inputs, outputs, trial, step: 0, score: None };
         trace.decide();
         Ok(trace)
     }
@@ -132,19 +103,14 @@ impl Trace {
 
     /// A number for each gauge. Events and terms are those of the step that led here.
     pub fn values(&mut self) -> Vec<f32> {
-        let (mut values, mut insides) = (Vec::with_capacity(self.gauges.len()), Vec::new());
-        for (ranges, all) in self.shown.iter().zip([&self.inputs, &self.outputs]) {
-            values.extend(
-                ranges.iter().flat_map(|range| &all[range.clone()]).map(|lanes| lanes[LANE]),
-            );
-        }
+        let mut insides = Vec::new();
         self.controller.inspect(LANE, &mut insides);
-        values.extend(
-            insides
-                .into_iter()
-                .zip(&self.is_shown)
-                .filter_map(|(value, &is_shown)| is_shown.then_some(value)),
-        );
+        let read = |tap: &Tap| match *tap {
+            Tap::Input(at) => self.inputs[at][LANE],
+            Tap::Output(at) => self.outputs[at][LANE],
+            Tap::Inside(at) => insides[at],
+        };
+        let mut values: Vec<_> = self.taps.iter().map(read).collect();
         self.task.read_gauges(LANE, &mut values);
         // Sensing once more after the end must not show in the score.
         if let Some((score, at)) = self
@@ -166,6 +132,33 @@ impl Trace {
     pub fn parts(&mut self) -> Vec<Part> {
         self.task.draw(LANE)
     }
+}
+
+/// What is shown of each team's first member.
+fn taps(experiment: &Experiment) -> Vec<(Tap, Gauge)> {
+    let (designs, mut taps) = (experiment.designs(), Vec::new());
+    let (mut input, mut output, mut inside) = (0, 0, 0);
+    for (design, robot) in designs.iter().zip(&experiment.setup().robots) {
+        let (interface, insides) = (&design.interface, insides(design));
+        let mut add = |tap, kind, name: &str| {
+            taps.push((tap, Gauge::new(kind, qualified(designs, design, name))));
+        };
+        for (at, channel) in interface.inputs.iter().enumerate() {
+            add(Tap::Input(input + at), GaugeKind::Sensor, &channel.name);
+        }
+        for (at, channel) in interface.outputs.iter().enumerate() {
+            add(Tap::Output(output + at), GaugeKind::Motor, &channel.name);
+        }
+        for (at, gauge) in insides.iter().enumerate() {
+            if let Some(Gauge { kind, name }) = gauge {
+                add(Tap::Inside(inside + at), *kind, name);
+            }
+        }
+        input += interface.inputs.len() * robot.count;
+        output += interface.outputs.len() * robot.count;
+        inside += insides.len();
+    }
+    taps
 }
 
 /// A gauge for each value that inspecting a network gives, but for the outputs, which are motors.
