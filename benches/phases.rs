@@ -31,7 +31,7 @@ fn start(task: &mut dyn Task, round: usize) {
 fn record(experiment: &Experiment, task: &mut dyn Task) -> Vec<Vec<Vec<Lanes>>> {
     let round = |round: usize| {
         let mut networks =
-            random_networks(&experiment.designs()[0].architecture, Seed(round as u64));
+            random_networks(experiment.designs()[0].form.network().unwrap(), Seed(round as u64));
         start(task, round);
         let step = |_| {
             let motors = networks.act(task.sense(ALL)).to_vec();

@@ -8,12 +8,14 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "garbage-collector", "garbage-collector-1997", "obstacle-avoidance", "reference", "t-maze",
+    "": "garbage-collector", "garbage-collector-1997", "light-chasing", "obstacle-avoidance", "reference",
+        "sensor-failure", "t-maze", "wall-following",
 ];
 
 /// The name and the text of each study.
-pub const STUDIES: &[(&str, &str)] =
-    files!["studies/": "noise-envelope", "nolfi-architectures", "nolfi-bootstrap"];
+pub const STUDIES: &[(&str, &str)] = files!["studies/":
+    "light-chasing-architectures", "noise-envelope", "nolfi-architectures", "nolfi-bootstrap", "sensor-failure-monitor",
+];
 
 /// The text of the scenario called `name`.
 pub fn text(name: &str) -> Option<&'static str> {

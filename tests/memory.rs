@@ -1,6 +1,6 @@
 //! Memory stays flat however many trials are run.
 
-use er_lab::{Evaluator, Scenario};
+use er_lab::{Evaluator, Genome, Scenario};
 use er_lanes::Seed;
 use er_physics::EngineKind;
 use peak_alloc::PeakAlloc;
@@ -13,8 +13,8 @@ fn memory_is_flat_over_a_hundred_thousand_trials() {
     let scenario =
         Scenario::open("garbage-collector-1997", &["trial.steps=3".parse().unwrap()]).unwrap();
     let mut stream = Seed(0).stream();
-    let genome = |_| (0..128).map(|_| stream.between(-5.0, 5.0)).collect();
-    let genomes: Vec<Vec<f32>> = (0..100).map(genome).collect();
+    let genome = |_| (0..128).map(|_| stream.between(-5.0, 5.0)).collect::<Vec<_>>().into();
+    let genomes: Vec<Genome> = (0..100).map(genome).collect();
     for engine in [EngineKind::Fast, EngineKind::Rigid] {
         let mut evaluator = Evaluator::new(scenario.experiment(), engine).unwrap();
         let mut after_rounds = |rounds: std::ops::Range<u64>| {

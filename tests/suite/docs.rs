@@ -36,8 +36,8 @@ fn every_run_that_the_readme_shows_is_sound() {
 }
 
 #[test]
-fn each_example_of_robots_and_rules_is_sound_after_the_first_of_its_page() {
-    for page in [ROBOTS, RULES] {
+fn each_example_is_sound_after_the_first_of_its_page() {
+    for page in [ROBOTS, RULES, include_str!("../../docs/embedded.md")] {
         let first = blocks(page, "toml").next().unwrap();
         for block in blocks(page, "toml").skip(1).chain([""]) {
             Scenario::from_text("example", &format!("{first}{block}"), &[])
@@ -55,4 +55,15 @@ fn the_studies_pages_examples_add_up_to_a_study() {
         blocks(include_str!("../../docs/studies.md"), "toml").collect::<String>(),
     );
     assert_eq!(er_lab::Study::open(desk.path("memory.toml"), None).unwrap().runs().count(), 40);
+}
+
+#[test]
+fn each_example_of_a_program_is_sound_after_the_first() {
+    let blocks: Vec<_> = blocks(include_str!("../../docs/programs.md"), "toml").collect();
+    for block in &blocks[1..] {
+        Scenario::from_text("example", &format!("{}{block}", blocks[0]), &[])
+            .and_then(Scenario::plan)
+            .unwrap();
+    }
+    assert_eq!(blocks.len(), 4);
 }

@@ -3,8 +3,10 @@
 mod bad_input;
 mod commands;
 mod docs;
+mod embedded;
 mod maps;
 mod overrides;
+mod programs;
 mod readers;
 mod recordings;
 mod reference;
@@ -20,7 +22,7 @@ mod teams;
 use std::fs;
 use std::process::Command;
 
-use er_lab::{Evaluator, Scenario};
+use er_lab::{Evaluator, Genome, Scenario};
 use er_lanes::{Outcome, Seed};
 use er_physics::EngineKind;
 use serde_json::Value;
@@ -130,17 +132,17 @@ impl Desk {
 }
 
 /// One trial of a scenario's `text` with these `changes`, for robots that drive straight ahead
-/// at full speed, on each engine.
+/// at full speed, on each engine. A program does as its `text` says.
 #[track_caller]
 fn driving_ahead(text: &str, changes: &[&str]) -> [Outcome; 2] {
     let changes: Vec<_> = changes.iter().map(|change| change.parse().unwrap()).collect();
     let scenario = Scenario::from_text("test", text, &changes).unwrap();
     let biases = scenario.experiment().designs().iter().flat_map(|design| {
-        let each_unit = design.architecture.inputs() + 1;
-        (0..design.architecture.weight_count())
-            .map(move |at| if at % each_unit == 0 { 20.0 } else { 0.0 })
+        let each_unit = design.form.network().map_or(1, |network| network.inputs() + 1);
+        (0..design.form.weights()).map(move |at| if at % each_unit == 0 { 20.0 } else { 0.0 })
     });
-    let genome = [biases.collect()];
+    let programs = scenario.experiment().given().iter().flatten().cloned().collect();
+    let genome = [Genome { weights: biases.collect(), programs }];
     [EngineKind::Fast, EngineKind::Rigid].map(|engine| {
         let mut evaluator = Evaluator::new(scenario.experiment(), engine).unwrap();
         evaluator.outcomes(&genome, &[Seed(1)]).unwrap().remove(0)

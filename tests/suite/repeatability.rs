@@ -1,4 +1,4 @@
-use er_lab::{Evaluator, Scenario};
+use er_lab::{Evaluator, Genome, Scenario};
 use er_lanes::Seed;
 use er_physics::EngineKind;
 
@@ -73,8 +73,9 @@ fn a_recurrent_genome_scores_the_same_first_or_after_a_thousand_others() {
         Scenario::from_text("tiny", TINY, &["trial.stop=step > 20 and crashed".parse().unwrap()])
             .unwrap();
     let (genes, mut stream) = (scenario.experiment().genes(), Seed(0).stream());
-    let mut genomes: Vec<Vec<f32>> =
-        (0..1001).map(|_| (0..genes).map(|_| stream.between(-3.0, 3.0)).collect()).collect();
+    let mut genomes: Vec<Genome> = (0..1001)
+        .map(|_| (0..genes).map(|_| stream.between(-3.0, 3.0)).collect::<Vec<_>>().into())
+        .collect();
     genomes.extend_from_within(..20);
     for engine in [EngineKind::Fast, EngineKind::Rigid] {
         let scores = Evaluator::new(scenario.experiment(), engine)

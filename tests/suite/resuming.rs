@@ -18,7 +18,22 @@ const FILES: [&str; 5] =
 impl Desk {
     /// Starts `tiny.toml` with [`VARIED`] in `folder`, and stops it after each of `generations`.
     pub fn interrupt(&self, folder: &str, generations: &[u64]) {
-        let changes: Vec<_> = VARIED.iter().map(|change| change.parse().unwrap()).collect();
+        self.interrupt_with(VARIED, folder, generations);
+    }
+
+    /// Checks that a run of `tiny.toml` with these `changes`, which it leaves in `whole`, verifies,
+    /// and is the same if it is stopped after each of `generations`.
+    #[track_caller]
+    pub fn assert_resumes(&self, changes: &[&str], generations: &[u64]) {
+        self.er("run tiny.toml --out whole --threads 1", changes).done();
+        self.er("verify whole --threads 3", &[]).done();
+        self.interrupt_with(changes, "stopped", generations);
+        self.er("resume stopped", &[]).done();
+        self.assert_ends_as_whole("stopped");
+    }
+
+    fn interrupt_with(&self, changes: &[&str], folder: &str, generations: &[u64]) {
+        let changes: Vec<_> = changes.iter().map(|change| change.parse().unwrap()).collect();
         let plan = Scenario::open(self.path("tiny.toml"), &changes).unwrap().plan().unwrap();
         let folder = RunFolder::create(self.path(folder), &plan).unwrap();
         for &last in generations {

@@ -46,7 +46,7 @@ fn a_stage_holds_the_genes_that_it_inherits_to_its_own_range() {
     let desk = Desk::new();
     desk.er("run tiny.toml --out out", &["stage=[{}, { set.search.genome.range = 1 }]"]).done();
     let champion = er_lab::Champion::from_json(&desk.read("out/champion.json")).unwrap();
-    assert!(champion.controllers[0].weights.iter().all(|weight| weight.abs() <= 1.0));
+    assert!(champion.genome().unwrap().weights.iter().all(|weight| weight.abs() <= 1.0));
 }
 
 #[test]

@@ -231,3 +231,16 @@ fn the_built_in_studies_are_sound_and_each_has_its_findings_in_the_manual() {
         assert!(include_str!("../../docs/replications.md").contains(&format!("## `{name}`")));
     }
 }
+
+#[test]
+fn a_condition_may_have_its_own_number_of_seeds() {
+    let desk = Desk::new();
+    desk.write(
+        "study.toml",
+        LENGTHS.replacen("name = \"long\"\n", "name = \"long\"\nseeds = 2\n", 1),
+    );
+    let runs = |seeds| Study::open(desk.path("study.toml"), seeds).unwrap().runs().count();
+    assert_eq!([None, Some(3)].map(runs), [7, 6]);
+    desk.er("study study.toml --out study", &[]).done();
+    assert_eq!(desk.read("study/results.csv").lines().count(), 8);
+}

@@ -8,6 +8,9 @@ use er_lab::{
 };
 use er_report::{count, figure};
 
+/// Of a run's events, only this many are printed.
+const MOST_EVENTS: usize = 10;
+
 pub fn list(scenarios: &[(&str, String)], studies: &[(&str, String)]) -> String {
     let width = scenarios.iter().chain(studies).map(|(name, _)| name.len()).max().unwrap_or(0);
     let lines = |all: &[(&str, String)]| -> String {
@@ -93,7 +96,10 @@ pub fn check(description: &Description) -> String {
         format!("  world       {} pieces of wall, and {area} m² of free floor", world.walls),
         format!("  inputs      {}", inputs.join(", ")),
         format!("  outputs     {}", outputs.join(", ")),
-        format!("  parameters  {parameters}"),
+    ]);
+    lines.extend((*parameters > 0).then(|| format!("  parameters  {parameters}")));
+    lines.extend(description.words.iter().map(|word| format!("  word        {word}")));
+    lines.extend([
         format!("  signals     {}", signals.join(", ")),
         format!("  cost        at most {steps} training steps, or about {seconds} CPU-seconds"),
     ]);
@@ -115,10 +121,22 @@ pub fn run(summary: &Summary, folder: &Path) -> String {
     let (argument, report) = (shell_word(&shown.to_string()), folder.join("report.html"));
     let report = report.display();
     let other_seed = (summary.seed + 1) % (1 << 63);
+    let events = summary.events.iter().take(MOST_EVENTS);
+    let mut events: String =
+        events.map(|it| format!("\nGeneration {}: {}", it.generation, it.text)).collect();
+    if summary.events.len() > MOST_EVENTS {
+        events += &format!("\nAll {} events are in summary.json.", summary.events.len());
+    }
+    let text = folder.join("champion.txt");
+    let others = if text.exists() {
+        format!("{} has it as text.", text.display())
+    } else {
+        "The other files are beside that.".to_owned()
+    };
     format!(
-        "\n{}\n\
+        "{events}\n{}\n\
          That took {:.1} s ({:.1} CPU-seconds) and {} control steps.\n\n\
-         Open {report} to watch it. The other files are beside that.\n\n\
+         Open {report} to watch it. {others}\n\n\
          Try next:\n  \
            er test {argument} --trials 1000 --seed {other_seed}  # more unseen trials\n  \
            er test {argument} --set robot.body.wheel_noise=0.1  # noisier wheels\n  \
@@ -146,8 +164,13 @@ pub fn test(summary: &Summary) -> String {
         summary.other_engine.iter().map(|score| achievement(score, summary.defines_success)),
     );
     lines.extend(summary.extra_tests.iter().map(|(name, score)| {
+        let success = if summary.defines_success {
+            format!(", and {:.1}% success", 100.0 * score.success)
+        } else {
+            String::new()
+        };
         format!(
-            "The extra test `{name}`, on {}, gives a mean fitness of {}.",
+            "The extra test `{name}`, on {}, gives a mean fitness of {}{success}.",
             score.engine,
             figure(score.fitness)
         )

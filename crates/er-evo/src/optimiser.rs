@@ -1,6 +1,6 @@
 //! The ask/tell contract: the optimiser proposes, and the caller evaluates.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 /// Genomes to score. Telling consumes it, so it cannot be told twice.
 #[derive(Debug)]
@@ -25,6 +25,14 @@ impl<G> Deref for Batch<G> {
 
     fn deref(&self) -> &[G] {
         &self.0
+    }
+}
+
+/// Genomes that learn while they are scored may be changed here. A genetic algorithm then breeds from
+/// what they have become.
+impl<G> DerefMut for Batch<G> {
+    fn deref_mut(&mut self) -> &mut [G] {
+        &mut self.0
     }
 }
 

@@ -5,19 +5,21 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
+use er_genome::Random;
 use er_lanes::{Controller, Isa, LANES, LaneSet, Lanes, Outcome, Seed, SetupError, Task};
 use er_physics::EngineKind;
 use serde::Serialize;
 
+use crate::controllers::Breeder;
 use crate::population::random_weights;
 use crate::seeds::{Purpose, seeds};
-use crate::{Error, Evaluator, Scenario, Worker};
+use crate::{Error, Evaluator, Genome, Scenario, Worker};
 
 /// Bounds the memory for one round's genomes.
 const MOST_GENES: usize = 4_000_000;
 const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
 
-/// How fast a scenario runs with random controllers, each given one trial.
+/// How fast a scenario runs with random controllers, or those that it writes out, each given one trial.
 #[derive(Clone, Debug, Serialize)]
 pub struct Benchmark {
     /// The name of the scenario.
@@ -47,7 +49,7 @@ pub struct Split {
     pub physics: f64,
     /// Finding nearby obstacles, rays and readings.
     pub sensors: f64,
-    /// The network.
+    /// The network, the rules or the tree.
     pub controller: f64,
     /// Formulas, and all that happens between trials.
     pub task: f64,
@@ -61,7 +63,7 @@ pub fn bench(
 ) -> Result<Benchmark, Error> {
     let mut evaluator = Evaluator::new(scenario.experiment(), engine)?;
     let markers: Vec<Marker> = evaluator.pool.workers.iter().map(|_| Marker::default()).collect();
-    let mark = |(worker, marker): (Worker<[f32]>, &Marker)| Worker {
+    let mark = |(worker, marker): (Worker<Genome>, &Marker)| Worker {
         task: Box::new(Marked(worker.task, marker.clone())),
         controller: Box::new(Marked(worker.controller, marker.clone())),
     };
@@ -95,20 +97,26 @@ fn run_rounds(
     evaluator: &mut Evaluator,
     duration: Duration,
 ) -> Result<(), Error> {
-    let genes = scenario.experiment().genes();
-    let range = scenario.experiment().sections.search.genome.range;
+    let (experiment, search) = (scenario.experiment(), &scenario.experiment().sections.search);
+    let (genes, size) = (experiment.genes(), search.genome_size(experiment.designs()));
+    let breeder =
+        Breeder::new(search, experiment.designs()).map_err(|fault| experiment.blame(fault))?;
+    let mut random = Random::new(scenario.seed());
     let (start, mut count) = (Instant::now(), LANES * evaluator.pool.workers.len());
     for round in 0.. {
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();
-        let weights = random_weights(genes * count, range, Seed(round));
-        let outcomes =
-            evaluator.pool.run(count, |id| (&weights[id * genes..][..genes], trials[id]));
+        let genome = |trial: &Seed| Genome {
+            weights: random_weights(genes, search.genome.range, trial.child(round)),
+            programs: breeder.programs(experiment.given(), &mut random),
+        };
+        let genomes: Vec<_> = trials.iter().map(genome).collect();
+        let outcomes = evaluator.pool.run(count, |id| (&genomes[id], trials[id]));
         outcomes.map_err(|fault| scenario.experiment().blame(fault))?;
         if start.elapsed() >= duration {
             break;
         }
-        if round_start.elapsed() < duration / 50 && 2 * count * genes <= MOST_GENES {
+        if round_start.elapsed() < duration / 50 && 2 * count * size <= MOST_GENES {
             count *= 2;
         }
     }
@@ -179,10 +187,10 @@ impl Task for Marked<dyn Task> {
     }
 }
 
-impl Controller for Marked<dyn Controller<Genome = [f32]>> {
-    type Genome = [f32];
+impl Controller for Marked<dyn Controller<Genome = Genome>> {
+    type Genome = Genome;
 
-    fn load(&mut self, lane: usize, genome: &[f32]) {
+    fn load(&mut self, lane: usize, genome: &Genome) {
         self.0.load(lane, genome);
     }
 

@@ -22,6 +22,8 @@ pub struct Description {
     pub outputs: Vec<String>,
     /// How many weights they have.
     pub parameters: usize,
+    /// The words of those that are programs, each with its values.
+    pub words: Vec<String>,
     /// What formulas can read.
     pub signals: Vec<String>,
     /// The world of one trial.
@@ -80,6 +82,7 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
     };
     let signals = (0..designs.len()).flat_map(|team| setup.signals(team)).map(|(name, _)| name);
     let (recordings, mut seen) = (experiment.recordings().iter(), HashSet::new());
+    let vocabularies = designs.iter().filter_map(|design| design.form.vocabulary());
     let survey = survey(experiment)?;
     let most_steps =
         plan.budget().unwrap_or_else(|| plan.stages.iter().map(|stage| stage.most_steps()).sum());
@@ -90,6 +93,10 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
         inputs: names(|interface| &interface.inputs),
         outputs: names(|interface| &interface.outputs),
         parameters: experiment.genes(),
+        words: vocabularies
+            .flat_map(|it| it.inputs.iter().chain(&it.outputs))
+            .map(ToString::to_string)
+            .collect(),
         signals: signals.filter(|name| seen.insert(name.clone())).collect(),
         world: Floor { walls: survey.walls, free_area_m2: survey.free_area },
         map: experiment.map().map(|(_, map)| map.description.clone()),

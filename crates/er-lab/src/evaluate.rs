@@ -3,15 +3,14 @@
 use er_lanes::{Outcome, Seed};
 use er_physics::EngineKind;
 
-use crate::{Error, Experiment, Pool, Worker};
+use crate::{Error, Experiment, Genome, Pool, Worker};
 
 /// Runs trials of one experiment on one engine. No result depends on the number of threads.
 ///
-/// A genome is the weights of each team's network, one after another. Its methods panic if one
-/// does not have [`Experiment::genes`] of them.
+/// Its methods panic if a genome is not one for the experiment's [`designs`](Experiment::designs).
 pub struct Evaluator {
-    experiment: Experiment,
-    pub(crate) pool: Pool<[f32]>,
+    pub(crate) experiment: Experiment,
+    pub(crate) pool: Pool<Genome>,
 }
 
 impl Evaluator {
@@ -31,16 +30,26 @@ impl Evaluator {
     }
 
     /// The outcomes of the first genome on each of `seeds`, then those of the second, and so on.
-    pub fn outcomes(
-        &mut self,
-        genomes: &[Vec<f32>],
-        seeds: &[Seed],
-    ) -> Result<Vec<Outcome>, Error> {
+    pub fn outcomes(&mut self, genomes: &[Genome], seeds: &[Seed]) -> Result<Vec<Outcome>, Error> {
         self.pool.outcomes(genomes, seeds).map_err(|fault| self.experiment.blame(fault))
     }
 
+    /// The same, but controllers that can learn from their trials do, and their genomes keep what
+    /// they learn. `learning` names their own random choices.
+    pub fn train(
+        &mut self,
+        genomes: &mut [Genome],
+        seeds: &[Seed],
+        learning: Seed,
+    ) -> Result<Vec<Outcome>, Error> {
+        if !self.experiment.designs().iter().any(|design| design.form.learns()) {
+            return self.outcomes(genomes, seeds);
+        }
+        self.pool.train(genomes, seeds, learning).map_err(|fault| self.experiment.blame(fault))
+    }
+
     /// Each genome's mean fitness over the trials that `seeds` name.
-    pub fn fitness(&mut self, genomes: &[Vec<f32>], seeds: &[Seed]) -> Result<Vec<f64>, Error> {
+    pub fn fitness(&mut self, genomes: &[Genome], seeds: &[Seed]) -> Result<Vec<f64>, Error> {
         self.pool.fitness(genomes, seeds).map_err(|fault| self.experiment.blame(fault))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use er_lanes::setting::require;
 use serde::{Deserialize, Serialize};
 
 use crate::champion::from_versioned_json;
 use crate::scenario::read_text;
-use crate::{Champion, Design, Error, Experiment, RunFolder, method};
+use crate::{Champion, Design, Error, Experiment, Genome, Mind, RunFolder, method};
 
 const VERSION: u32 = 1;
 
@@ -18,8 +19,11 @@ pub struct Founders {
     /// Where they came from, in words.
     pub origin: String,
     designs: Vec<Design>,
-    /// Each population's genomes, with the best first.
-    pub(crate) populations: Vec<Vec<Vec<f32>>>,
+    /// Each population's members with the best first, and each of those team by team.
+    populations: Vec<Vec<Vec<Mind>>>,
+    /// The same, once they have been read.
+    #[serde(skip)]
+    pub(crate) genomes: Vec<Vec<Genome>>,
 }
 
 impl Founders {
@@ -36,19 +40,40 @@ impl Founders {
             let champion = Champion::read(path)?;
             let origin =
                 format!("the champion of {} with seed {}", champion.scenario, champion.seed);
-            let populations = vec![vec![champion.genome_for(stage)?]];
-            Self { version: VERSION, origin, designs: stage.designs().to_vec(), populations }
+            Self::new(origin, stage.designs(), &[vec![champion.genome_for(stage)?]])
         };
         if let Some(difference) = Design::difference(&founders.designs, stage.designs()) {
             return Err(Error::Misfit(difference));
         }
-        if founders.populations.iter().flatten().any(|genome| genome.len() != stage.genes()) {
-            return Err(refuse(format!("each genome needs {} genes", stage.genes())));
-        }
         let search = &stage.sections.search;
         founders.populations.truncate(search.populations);
         founders.populations.iter_mut().for_each(|members| members.truncate(search.population));
+        let genome = |minds: &Vec<Mind>| {
+            require(
+                minds.len() == stage.designs().len(),
+                "populations",
+                "each member needs genes for each team",
+            )?;
+            Genome::of(stage.designs().iter().zip(minds))
+        };
+        let genomes =
+            founders.populations.iter().map(|members| members.iter().map(genome).collect());
+        founders.genomes =
+            genomes.collect::<Result<_, _>>().map_err(|bad| refuse(bad.to_string()))?;
         Ok(founders)
+    }
+
+    fn new(origin: String, designs: &[Design], genomes: &[Vec<Genome>]) -> Self {
+        let minds =
+            |members: &Vec<Genome>| members.iter().map(|genome| genome.minds(designs)).collect();
+        let populations = genomes.iter().map(minds).collect();
+        Self {
+            version: VERSION,
+            origin,
+            designs: designs.to_vec(),
+            populations,
+            genomes: Vec::new(),
+        }
     }
 
     fn of_run(folder: &RunFolder) -> Result<Self, Error> {
@@ -59,14 +84,13 @@ impl Founders {
         let plan = folder.scenario()?.plan()?;
         let (name, seed, generation) =
             (plan.scenario.name(), plan.scenario.seed(), checkpoint.generation);
-        Ok(Self {
-            version: VERSION,
-            origin: format!(
-                "the population of {name} with seed {seed}, after generation {generation}"
-            ),
-            designs: plan.test.designs().to_vec(),
-            populations: method::start(&plan, Some(&checkpoint.method))?.populations(),
-        })
+        let origin =
+            format!("the population of {name} with seed {seed}, after generation {generation}");
+        Ok(Self::new(
+            origin,
+            plan.test.designs(),
+            &method::start(&plan, Some(&checkpoint.method))?.populations(),
+        ))
     }
 
     pub(crate) fn to_json(&self) -> String {

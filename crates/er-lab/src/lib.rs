@@ -22,10 +22,13 @@ mod bench;
 mod champion;
 mod check;
 mod clock;
+mod controllers;
+mod embedded;
 mod error;
 mod evaluate;
 mod evolution;
 mod founders;
+mod heat;
 mod map;
 mod method;
 mod pool;
@@ -42,12 +45,12 @@ pub mod statistics;
 mod store;
 mod study;
 mod summary;
-mod teams;
 mod verify;
 
 pub use bench::{Benchmark, Split, bench};
-pub use champion::{Brain, Champion, Design, Interface};
+pub use champion::{Brain, Champion};
 pub use check::{Description, Floor, Warning, describe};
+pub use controllers::{Design, Form, Genome, Interface, Mind, Program};
 pub use error::{Error, Origin, ScenarioError};
 pub use evaluate::Evaluator;
 pub use founders::Founders;
@@ -66,5 +69,5 @@ pub use study::{
     Analysis, Comparison, Failed, Findings, Group, Middle, RunResult, Shard, Statistic, Study,
     StudyFolder, StudyProgress, Verdict,
 };
-pub use summary::{Summary, retest};
+pub use summary::{Event, Summary, retest};
 pub use verify::{Difference, Verification, verify};

@@ -3,11 +3,12 @@
 use er_evo::Record;
 use serde::Serialize;
 
+use crate::embedded::Embedded;
 use crate::evolution::Evolution;
-use crate::{Error, Plan};
+use crate::{Error, Genome, Plan, Summary};
 
 /// A candidate for champion.
-pub(crate) type Finalist = Record<Vec<f32>>;
+pub(crate) type Finalist = Record<Genome>;
 
 /// A way to get a controller, one unit of work at a time.
 pub(crate) trait Method {
@@ -17,11 +18,13 @@ pub(crate) trait Method {
     /// The control steps so far.
     fn steps(&self) -> u64;
     /// Its best guess so far. Asking changes nothing.
-    fn leader(&self) -> Vec<f32>;
+    fn leader(&self) -> Genome;
     /// What another run should start from: each population's members, with the best first.
-    fn populations(&self) -> Vec<Vec<Vec<f32>>>;
+    fn populations(&self) -> Vec<Vec<Genome>>;
     /// The candidates for champion, the most promising first.
     fn finalists(&self) -> &[Finalist];
+    /// Adds its own events and measures to a run's `summary`.
+    fn annotate(&self, _summary: &mut Summary) {}
     /// All that [`start`] needs to carry on exactly as this would.
     fn save(&self) -> Vec<u8>;
 }
@@ -31,7 +34,10 @@ pub(crate) fn start<'a>(
     plan: &'a Plan,
     saved: Option<&[u8]>,
 ) -> Result<Box<dyn Method + 'a>, Error> {
-    Ok(Box::new(Evolution::new(plan, saved)?))
+    Ok(match plan.embedded() {
+        Some(settings) => Box::new(Embedded::new(plan, settings, saved)?),
+        None => Box::new(Evolution::new(plan, saved)?),
+    })
 }
 
 /// How a generation went: a row of `progress.csv`.
@@ -55,6 +61,8 @@ pub struct Progress {
     pub non_finite: usize,
     /// For each of [`Plan::terms`](crate::Plan::terms) that its stage has, the best genome's mean.
     pub terms: Vec<Option<f64>>,
+    /// A value, or none, for each of [`Plan::figures`](crate::Plan::figures).
+    pub figures: Vec<Option<f64>>,
     /// An estimate of the share of the search that is done: 1 after the last generation.
     #[serde(skip)]
     pub done: f64,

@@ -1,8 +1,12 @@
 //! Trials of any task and controller, spread over threads.
 
+use std::borrow::Borrow;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use er_lanes::{Controller, Job, LANES, LaneSet, Outcome, Seed, SetupError, Task, run_trials};
+use er_lanes::{
+    Controller, Job, LANES, LaneSet, Life, Outcome, Seed, SetupError, Task, run_lives, run_trials,
+};
 use rayon::prelude::*;
 
 /// One thread's lanes.
@@ -36,18 +40,18 @@ impl<G: ?Sized + Sync> Pool<G> {
     /// The outcomes of the first genome on each of `seeds`, then those of the second, and so on.
     pub fn outcomes(
         &mut self,
-        genomes: &[impl AsRef<G> + Sync],
+        genomes: &[impl Borrow<G> + Sync],
         seeds: &[Seed],
     ) -> Result<Vec<Outcome>, SetupError> {
         self.run(genomes.len() * seeds.len(), |id| {
-            (genomes[id / seeds.len()].as_ref(), seeds[id % seeds.len()])
+            (genomes[id / seeds.len()].borrow(), seeds[id % seeds.len()])
         })
     }
 
     /// Each genome's mean fitness over the trials that `seeds` name.
     pub fn fitness(
         &mut self,
-        genomes: &[impl AsRef<G> + Sync],
+        genomes: &[impl Borrow<G> + Sync],
         seeds: &[Seed],
     ) -> Result<Vec<f64>, SetupError> {
         let outcomes = self.outcomes(genomes, seeds)?;
@@ -65,8 +69,7 @@ impl<G: ?Sized + Sync> Pool<G> {
         G: 'a,
     {
         let share = count.div_ceil(self.workers.len());
-        // Fewer lanes keep the threads evenly loaded.
-        let lanes = LaneSet::first(if self.is_serial { (share / 16).clamp(1, 4) } else { LANES });
+        let lanes = self.lanes(share);
         // Claiming a few at a time spares the counter, and keeps a genome's trials together.
         let claim = (share / 256).clamp(1, 32);
         let next = AtomicUsize::new(0);
@@ -85,6 +88,46 @@ impl<G: ?Sized + Sync> Pool<G> {
             run_trials(&mut *worker.task, &mut *worker.controller, lanes, jobs, finished)
                 .map(|()| done)
         };
+        self.gather(count, work)
+    }
+
+    /// The same as [`outcomes`](Self::outcomes), but each genome has its trials in order, learns
+    /// from them and is changed by that. `learning` names the learners' own random choices.
+    pub fn train(
+        &mut self,
+        genomes: &mut [G],
+        seeds: &[Seed],
+        learning: Seed,
+    ) -> Result<Vec<Outcome>, SetupError>
+    where
+        G: Sized + Send,
+    {
+        let count = genomes.len() * seeds.len();
+        let lanes = self.lanes(genomes.len().div_ceil(self.workers.len()));
+        let queue = Mutex::new(genomes.iter_mut().enumerate().take(count));
+        self.gather(count, |worker| {
+            let lives = std::iter::from_fn(|| {
+                let (id, genome) = queue.lock().unwrap_or_else(PoisonError::into_inner).next()?;
+                Some(Life { id, genome, trials: seeds, seed: learning.child(id as u64) })
+            });
+            let mut done = Vec::new();
+            let finished = |id, outcomes| done.extend((id * seeds.len()..).zip(outcomes));
+            run_lives(&mut *worker.task, &mut *worker.controller, lanes, lives, finished)
+                .map(|()| done)
+        })
+    }
+
+    /// The lanes for a worker with this `share` of the jobs. Fewer keep the threads evenly loaded.
+    fn lanes(&self, share: usize) -> LaneSet {
+        LaneSet::first(if self.is_serial { (share / 16).clamp(1, 4) } else { share.min(LANES) })
+    }
+
+    /// Sets every worker to `work`, and puts the `count` outcomes that they give in order.
+    fn gather(
+        &mut self,
+        count: usize,
+        work: impl Fn(&mut Worker<G>) -> Result<Vec<(usize, Outcome)>, SetupError> + Send + Sync,
+    ) -> Result<Vec<Outcome>, SetupError> {
         let done: Result<Vec<_>, _> =
             self.workers.par_iter_mut().with_max_len(1).map(work).collect();
 

@@ -7,7 +7,7 @@ use er_physics::EngineKind;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::pool::mean;
-use crate::{Error, Evaluator, Experiment};
+use crate::{Error, Evaluator, Experiment, Genome};
 
 /// Means over a controller's trials. In JSON, one that is not finite is `null`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,17 +75,22 @@ fn means_by_name<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, 
 impl Score {
     /// Scores a `genome` on the test trials of an `experiment`.
     pub(crate) fn of(
-        genome: &[f32],
+        genome: &Genome,
         experiment: &Experiment,
         engine: EngineKind,
     ) -> Result<Self, Error> {
-        Ok(Self::of_each(&[genome.to_vec()], experiment, engine, &experiment.test_trials())?
-            .remove(0))
+        Ok(Self::of_each(
+            std::slice::from_ref(genome),
+            experiment,
+            engine,
+            &experiment.test_trials(),
+        )?
+        .remove(0))
     }
 
     /// Scores each of `genomes` on the trials that `seeds` name.
     pub(crate) fn of_each(
-        genomes: &[Vec<f32>],
+        genomes: &[Genome],
         experiment: &Experiment,
         engine: EngineKind,
         seeds: &[Seed],

@@ -84,6 +84,7 @@ impl<'a> Search<'a> {
         summary.steps +=
             self.method.steps() + finals_steps + others.map(|score| score.steps).sum::<u64>();
         summary.started_from = plan.founders.as_ref().map(|founders| founders.origin.clone());
+        self.method.annotate(&mut summary);
         Ok((champion, summary))
     }
 }

@@ -10,6 +10,10 @@ pub(crate) enum Purpose {
     Validation,
     Finals,
     Test,
+    /// The trials of an embedded learner's real robot.
+    Execution,
+    /// The random choices of whatever learns during a generation.
+    Learning,
 }
 
 /// The seeds for one `purpose` in one `round`, such as a generation.
@@ -18,6 +22,10 @@ pub(crate) enum Purpose {
 pub(crate) fn seeds(run: u64, purpose: Purpose, round: u64) -> impl Iterator<Item = Seed> {
     let parent = Seed(run).child(purpose as u64).child(round);
     (0..).map(move |index| Seed((purpose as u64) << 61 | parent.child(index).0 >> 3))
+}
+
+pub(crate) fn learning_seed(run: u64, generation: u64) -> Seed {
+    seeds(run, Purpose::Learning, generation).next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -31,7 +39,7 @@ mod tests {
     fn runs_purposes_and_rounds_share_no_seed() {
         let mut seen = HashSet::new();
         for run in 0..4 {
-            for purpose in [Optimiser, Training, Validation, Finals, Test] {
+            for purpose in [Optimiser, Training, Validation, Finals, Test, Execution, Learning] {
                 for seed in (0..50).flat_map(|round| seeds(run, purpose, round).take(50)) {
                     assert!(seen.insert(seed));
                     assert_eq!(seed.0 >> 61, purpose as u64);

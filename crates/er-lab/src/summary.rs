@@ -34,6 +34,21 @@ pub struct Summary {
     /// What the search started from, if not from random genomes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started_from: Option<String>,
+    /// What the method has to tell of, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
+    /// The method's own figures for the whole run. Those that are not finite are left out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub measures: BTreeMap<String, f64>,
+}
+
+/// Something that happened during a run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// When.
+    pub generation: u64,
+    /// What, in a sentence.
+    pub text: String,
 }
 
 impl Summary {
@@ -55,6 +70,8 @@ impl Summary {
             other_engine: None,
             extra_tests: BTreeMap::new(),
             started_from: None,
+            events: Vec::new(),
+            measures: BTreeMap::new(),
         })
     }
 

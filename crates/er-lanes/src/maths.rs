@@ -37,6 +37,20 @@ pub fn small_sinc<R: Real>(x: R) -> R {
     polynomial(x * x, [-1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0])
 }
 
+/// `atan2(y, x)` in turns, from -0.5 to 0.5, to within 3e-6. It is 0 at the origin.
+///
+/// The polynomial is that of Abramowitz and Stegun's 4.4.47.
+#[inline(always)]
+pub fn turns<R: Real>(x: R, y: R) -> R {
+    let (across, up, zero) = (x.abs(), y.abs(), x.constant(0.0));
+    let slope = across.lesser(up) / across.greater(up).greater(x.constant(f32::MIN_POSITIVE));
+    let series = [0.020_835_1, -0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
+    let angle = polynomial(slope * slope, series) * slope * (1.0 / std::f32::consts::TAU);
+    let angle = R::select(across.below(up), -angle + 0.25, angle);
+    let angle = R::select(x.below(zero), -angle + 0.5, angle);
+    R::select(y.below(zero), -angle, angle)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,6 +73,15 @@ mod tests {
             assert!((small_cos(x) - libm::cosf(x)).abs() < 2e-7);
             assert!((small_sinc(x) * x - libm::sinf(x)).abs() < 2e-7);
         }
+    }
+
+    #[test]
+    fn turns_match_libm() {
+        for step in -499..500 {
+            let (y, x) = libm::sincosf(step as f32 / 1000.0 * std::f32::consts::TAU);
+            assert!((turns(3.0 * x, 3.0 * y) - step as f32 / 1000.0).abs() < 3e-6, "at {step}");
+        }
+        assert_eq!(turns(0.0, 0.0), 0.0);
     }
 
     #[test]

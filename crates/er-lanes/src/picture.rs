@@ -83,6 +83,8 @@ pub struct Gauge {
     pub kind: GaugeKind,
     /// What it is called.
     pub name: String,
+    /// For a rule or a choice, what each value from 0 stands for, if that is known.
+    pub labels: Vec<String>,
 }
 
 /// The sorts of [`Gauge`].
@@ -94,8 +96,10 @@ pub enum GaugeKind {
     Sensor,
     /// A unit's activity, from 0 to 1.
     Neuron,
-    /// The number, from 0, of the module, rule, option or layer that is in control.
+    /// The number, from 0, of the module, move, option or layer that is in control.
     Choice,
+    /// The number, from 0, of the rule that fires.
+    Rule,
     /// An output, from 0 to 1.
     Motor,
     /// The fitness, if the trial ended now.
@@ -109,6 +113,6 @@ pub enum GaugeKind {
 impl Gauge {
     /// The gauge of this `kind` and `name`.
     pub fn new(kind: GaugeKind, name: impl Into<String>) -> Self {
-        Self { kind, name: name.into() }
+        Self { kind, name: name.into(), labels: Vec::new() }
     }
 }

@@ -22,6 +22,10 @@ pub trait Task: Send {
     fn judge(&mut self, live: LaneSet) -> LaneSet;
     /// The result in a lane that the last [`judge`](Task::judge) ended.
     fn outcome(&self, lane: usize) -> Outcome;
+    /// For a controller that learns: a trainer's rewards for the step that was last judged.
+    fn rewards(&mut self) -> &[Lanes] {
+        &[]
+    }
 
     /// For a replay: what does not change during a lane's trial.
     fn scenery(&self, _lane: usize) -> Vec<Figure> {
@@ -52,6 +56,15 @@ pub trait Controller: Send {
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes];
     /// For a replay: adds the `values` that say what went on inside it in the last step.
     fn inspect(&self, _lane: usize, _values: &mut Vec<f32>) {}
+
+    /// Lets the genome that `lane` has just been given learn. `seed` names its random choices.
+    fn start_learning(&mut self, _lane: usize, _seed: Seed) {}
+    /// Tells the `live` lanes, which are learning, the task's `rewards` for their last step.
+    fn reward(&mut self, _live: LaneSet, _rewards: &[Lanes]) {}
+    /// Tells a lane that is learning how its trial went.
+    fn end_trial(&mut self, _lane: usize, _outcome: &Outcome) {}
+    /// Writes what `lane` has learned into the `genome` that it was given. It then needs another.
+    fn hand_back(&mut self, _lane: usize, _genome: &mut Self::Genome) {}
 }
 
 /// One trial of one genome.
@@ -64,6 +77,18 @@ pub struct Job<'a, G: ?Sized> {
     pub seed: Seed,
 }
 
+/// Trials in which one genome learns, one after another.
+pub struct Life<'a, G: ?Sized> {
+    /// The caller's name for this life, handed back with its outcomes.
+    pub id: usize,
+    /// Who learns. It is changed by what it has learned when the life ends.
+    pub genome: &'a mut G,
+    /// Which trials. There is at least one.
+    pub trials: &'a [Seed],
+    /// Names the learner's own random choices.
+    pub seed: Seed,
+}
+
 /// How a trial went.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
@@ -73,6 +98,8 @@ pub struct Outcome {
     pub success: bool,
     /// How many control steps the trial took.
     pub steps: u32,
+    /// Whether it was cut short by its limit of steps, and did not come to an end of its own.
+    pub timed_out: bool,
     /// Why it ended, in a word or two, if the task says.
     pub ending: &'static str,
     /// Further figures that the task defines.
@@ -109,9 +136,7 @@ pub fn run_trials<'a, G: ?Sized + 'a>(
         }
 
         free = loop {
-            let outputs = controller.act(task.sense(live));
-            task.act(live, outputs);
-            let ended = task.judge(live);
+            let ended = step(task, controller, live);
             if !ended.is_empty() {
                 break ended;
             }
@@ -123,4 +148,60 @@ pub fn run_trials<'a, G: ?Sized + 'a>(
         }
         live = live - free;
     }
+}
+
+/// Runs every life, as [`run_trials`] runs jobs, and hands its outcomes to `finished` with its id.
+///
+/// # Panics
+/// If a life has no trial.
+pub fn run_lives<'a, G: ?Sized + 'a>(
+    task: &mut dyn Task,
+    controller: &mut dyn Controller<Genome = G>,
+    lanes: LaneSet,
+    mut lives: impl Iterator<Item = Life<'a, G>>,
+    mut finished: impl FnMut(usize, Vec<Outcome>),
+) -> Result<(), SetupError> {
+    let mut held: [Option<(Life<'a, G>, Vec<Outcome>)>; LANES] = Default::default();
+    let mut live = LaneSet::NONE;
+    loop {
+        for (lane, life) in (lanes - live).zip(&mut lives) {
+            task.reset(lane, life.trials[0])?;
+            controller.load(lane, life.genome);
+            controller.start_learning(lane, life.seed);
+            controller.reset(lane);
+            held[lane] = Some((life, Vec::new()));
+            live.set(lane, true);
+        }
+        if live.is_empty() {
+            return Ok(());
+        }
+
+        let ended = step(task, controller, live);
+        controller.reward(live, task.rewards());
+        for lane in ended {
+            let Some((life, mut outcomes)) = held[lane].take() else { continue };
+            controller.end_trial(lane, outcomes.push_mut(task.outcome(lane)));
+            if let Some(&next) = life.trials.get(outcomes.len()) {
+                task.reset(lane, next)?;
+                controller.reset(lane);
+                held[lane] = Some((life, outcomes));
+            } else {
+                controller.hand_back(lane, life.genome);
+                finished(life.id, outcomes);
+                live.set(lane, false);
+            }
+        }
+    }
+}
+
+/// Takes a step in the `live` lanes, and returns those whose trials it ended.
+#[inline(always)]
+fn step<G: ?Sized>(
+    task: &mut dyn Task,
+    controller: &mut dyn Controller<Genome = G>,
+    live: LaneSet,
+) -> LaneSet {
+    let outputs = controller.act(task.sense(live));
+    task.act(live, outputs);
+    task.judge(live)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use er_lanes::maths::turns;
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
 use crate::engine::{Bodies, NOWHERE};
@@ -25,6 +26,8 @@ pub(crate) struct Area {
     pub light: Lanes,
     shade: Lanes,
     odour: Lanes,
+    /// If it roams: its move in a step, and the corners of where it stays.
+    roaming: Option<[Vec2<Lanes>; 3]>,
     is_painted: bool,
     is_scented: bool,
     is_lamp: bool,
@@ -42,6 +45,7 @@ impl Area {
 impl Landmarks {
     pub fn new(setup: &Setup) -> Self {
         let area = |zone: &crate::Zone| Area {
+            roaming: zone.speed.map(|_| Default::default()),
             is_painted: zone.shade.is_some(),
             is_scented: zone.odour.is_some(),
             is_lamp: zone.light.is_some(),
@@ -58,12 +62,36 @@ impl Landmarks {
         }
     }
 
-    pub fn reset(&mut self, lane: usize, scene: &Scene) {
+    pub fn reset(&mut self, lane: usize, scene: &Scene, step: f32) {
         for (zone, patch) in self.zones.iter_mut().zip(&scene.zones) {
+            if let Some([stride, low, high]) = &mut zone.roaming {
+                let margin = Vec2::new(patch.clearance, patch.clearance);
+                stride.set(lane, patch.velocity * step);
+                low.set(lane, margin);
+                high.set(lane, scene.size - margin);
+            }
             zone.disc.set(lane, patch.disc);
             zone.on.set(lane, zone.starts_on);
             (zone.shade[lane], zone.odour[lane], zone.light[lane]) =
                 (patch.shade, patch.odour, patch.light);
+        }
+    }
+
+    /// Moves the zones that roam, for one step.
+    #[inline(always)]
+    pub fn roam<S: Simd>(&mut self, simd: S) {
+        for Area { disc, roaming, .. } in &mut self.zones {
+            let Some([stride, low, high]) = roaming else { continue };
+            for (place, stride, low, high) in [
+                (&mut disc.centre.x, &mut stride.x, &low.x, &high.x),
+                (&mut disc.centre.y, &mut stride.y, &low.y, &high.y),
+            ] {
+                let (from, by) = (place.load(simd), stride.load(simd));
+                let by = Wide::select((from + by).below(low.load(simd)), by.abs(), by);
+                let by = Wide::select(high.load(simd).below(from + by), -by.abs(), by);
+                stride.store(by);
+                place.store(from + by);
+            }
         }
     }
 
@@ -154,6 +182,7 @@ impl Landmarks {
         let (reading, of_nothing) = match aspect {
             Aspect::Ahead => (offset.x / distance * 0.5 + 0.5, 0.5),
             Aspect::Left => (offset.y / distance * 0.5 + 0.5, 0.5),
+            Aspect::Angle => (turns(offset.x, offset.y) + 0.5, 0.5),
             Aspect::Range => ((distance * (1.0 / self.diagonal)).within(0.0, 1.0), 1.0),
         };
         Wide::select(is_any, reading, reading.constant(of_nothing))

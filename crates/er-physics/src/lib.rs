@@ -49,5 +49,5 @@ pub use signal::{Aspect, Fact, Sensor, Side, Signal, State, Thing};
 pub use simulation::Simulation;
 pub use simulations::Simulations;
 pub use survey::{Reach, Survey};
-pub use world::{Object, ObjectKind, Place, Wall, WallKind, World};
+pub use world::{Object, ObjectKind, Place, TileKind, Wall, WallKind, World};
 pub use zone::Zone;

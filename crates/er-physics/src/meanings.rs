@@ -43,6 +43,9 @@ impl Sensor {
             Self::Goal(_, Aspect::Left) => {
                 "The sine of that bearing: 1 is square to the left, and 0 to the right."
             }
+            Self::Goal(_, Aspect::Angle) => {
+                "That bearing itself: 0.5 is dead ahead, 0.75 square to the left, and both 0 and 1 dead behind."
+            }
             Self::Goal(_, Aspect::Range) => {
                 "The distance to the nearest, as a share of the arena's diagonal, up to 1."
             }

@@ -101,7 +101,8 @@ impl Setup {
 
     fn sensors(&self, team: usize) -> impl Iterator<Item = Sensor> {
         let aimed_at = |thing| {
-            [Aspect::Ahead, Aspect::Left, Aspect::Range].map(|aspect| Sensor::Goal(thing, aspect))
+            [Aspect::Ahead, Aspect::Left, Aspect::Angle, Aspect::Range]
+                .map(|aspect| Sensor::Goal(thing, aspect))
         };
         self.own_sensors(team).into_iter().chain(self.things_around(team).flat_map(aimed_at))
     }
@@ -160,12 +161,13 @@ impl Setup {
             Sensor::Variable(index) => share(&self.robots[team].variables[index].0, "variable"),
             Sensor::Battery => share("battery", "charge"),
             Sensor::Goal(thing, aspect) => {
-                let (name, unit, low) = match aspect {
-                    Aspect::Ahead => ("ahead", "cosine", -1.0),
-                    Aspect::Left => ("left", "sine", -1.0),
-                    Aspect::Range => ("range", "diagonals", 0.0),
+                let (name, unit, scale) = match aspect {
+                    Aspect::Ahead => ("ahead", "cosine", [-1.0, 1.0]),
+                    Aspect::Left => ("left", "sine", [-1.0, 1.0]),
+                    Aspect::Angle => ("angle", "degrees", [-180.0, 180.0]),
+                    Aspect::Range => ("range", "diagonals", [0.0, 1.0]),
                 };
-                Channel::new(format!("{}.{name}", self.name_of(thing)), unit, [low, 1.0])
+                Channel::new(format!("{}.{name}", self.name_of(thing)), unit, scale)
             }
         }
     }

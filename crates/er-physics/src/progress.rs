@@ -1,11 +1,13 @@
 //! How far robots have got: waypoints reached in order, and tiles visited.
 
 use std::collections::HashSet;
+use std::f32::consts::SQRT_2;
 
 use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2, Wide};
 
 use crate::landmarks::Area;
-use crate::{Pose, Setup, State};
+use crate::scene::Scene;
+use crate::{Disc, Pose, Setup, State, TileKind};
 
 /// The world's route, and where each robot is on it.
 pub(crate) struct Route {
@@ -54,6 +56,7 @@ impl Route {
 /// The squares of the floor that any robot's centre has been on.
 pub(crate) struct Tiles {
     side: f32,
+    counted: TileKind,
     /// The lower-left corner of the one that each robot is on.
     corners: Vec<Vec2<Lanes>>,
     visited: [HashSet<[i32; 2]>; LANES],
@@ -62,13 +65,20 @@ pub(crate) struct Tiles {
 impl Tiles {
     pub fn new(setup: &Setup) -> Option<Self> {
         let corners = vec![Vec2::default(); setup.robot_count()];
-        Some(Self { side: setup.world.tile?.high, corners, visited: Default::default() })
+        let (side, counted) = (setup.world.tile?.high, setup.world.tiles);
+        Some(Self { side, counted, corners, visited: Default::default() })
     }
 
-    pub fn reset(&mut self, lane: usize, poses: &[Pose<Lanes>], signals: &mut [Lanes]) {
+    pub fn reset(
+        &mut self,
+        lane: usize,
+        scene: &Scene,
+        poses: &[Pose<Lanes>],
+        signals: &mut [Lanes],
+    ) {
         self.visited[lane].clear();
         for (robot, pose) in poses.iter().enumerate() {
-            self.enter(lane, robot, pose.position.get(lane), signals);
+            self.enter(lane, scene, robot, pose.position.get(lane), signals);
         }
     }
 
@@ -77,6 +87,7 @@ impl Tiles {
         &mut self,
         simd: S,
         live: LaneSet,
+        scenes: &[Scene; LANES],
         poses: &[Pose<Lanes>],
         signals: &mut [Lanes],
     ) {
@@ -86,16 +97,43 @@ impl Tiles {
             let is_on = zero.at_most(within.x.lesser(within.y))
                 & within.x.greater(within.y).below(zero + self.side);
             for lane in live - is_on.lanes() {
-                self.enter(lane, robot, pose.position.get(lane), signals);
+                self.enter(lane, &scenes[lane], robot, pose.position.get(lane), signals);
             }
         }
     }
 
-    fn enter(&mut self, lane: usize, robot: usize, position: Vec2, signals: &mut [Lanes]) {
+    fn enter(
+        &mut self,
+        lane: usize,
+        scene: &Scene,
+        robot: usize,
+        position: Vec2,
+        signals: &mut [Lanes],
+    ) {
         let [column, row] =
             [position.x, position.y].map(|coordinate| (coordinate / self.side).floor());
-        self.corners[robot].set(lane, Vec2::new(column, row) * self.side);
-        self.visited[lane].insert([column as i32, row as i32]);
-        signals[State::Visited.index(robot)][lane] = self.visited[lane].len() as f32;
+        let corner = Vec2::new(column, row) * self.side;
+        self.corners[robot].set(lane, corner);
+        if self.visited[lane].insert([column as i32, row as i32])
+            && (self.counted == TileKind::All || self.touches_a_wall(scene, corner))
+        {
+            signals[State::Visited.index(robot)][lane] += 1.0;
+        }
+    }
+
+    /// A wall touches a tile unless it lies wholly beyond one side, or the tile wholly to one side
+    /// of it.
+    fn touches_a_wall(&self, scene: &Scene, corner: Vec2) -> bool {
+        // A wall along a side, or through a corner, must count however it is rounded.
+        let half = self.side * 0.501;
+        let centre = corner + Vec2::new(self.side, self.side) * 0.5;
+        scene.walls.around(Disc { centre, radius: half * SQRT_2 }).iter().any(|wall| {
+            let (middle, along) =
+                ((wall.start + wall.end) * 0.5 - centre, (wall.end - wall.start) * 0.5);
+            middle.x.abs() <= half + along.x.abs()
+                && middle.y.abs() <= half + along.y.abs()
+                && (middle.x * along.y - middle.y * along.x).abs()
+                    <= half * (along.x.abs() + along.y.abs())
+        })
     }
 }

@@ -56,6 +56,8 @@ pub enum Aspect {
     Ahead,
     /// The sine of the bearing: 1 is square to the left, and 0 to the right.
     Left,
+    /// The bearing itself: 0.5 is dead ahead, and it rises to 1 round the left.
+    Angle,
     /// The distance, as a share of the arena's diagonal.
     Range,
 }

@@ -46,6 +46,20 @@ pub struct World {
     pub route: Vec<String>,
     /// The side of the squares that the signal `visited` counts. It cannot be a range.
     pub tile: Option<Length>,
+    /// Which of those squares count.
+    #[serde(default)]
+    pub tiles: TileKind,
+}
+
+/// Which tiles the signal `visited` counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TileKind {
+    /// Every one.
+    #[default]
+    All,
+    /// Those that a wall touches, if only at a corner.
+    Edge,
 }
 
 /// A chain of straight, thin walls.
@@ -145,6 +159,7 @@ impl World {
             zones: Vec::new(),
             route: Vec::new(),
             tile: None,
+            tiles: TileKind::All,
         }
     }
 

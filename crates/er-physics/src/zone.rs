@@ -1,11 +1,14 @@
 //! Named areas of the floor: goals, patches, sources of odour, and lamps.
 
+use std::f32::consts::PI;
+
 use er_lanes::setting::BadSetting;
 use er_lanes::{Stream, Vec2};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::amount::{Length, Ratio};
+use crate::amount::{Length, Ratio, Speed};
+use crate::geometry::direction;
 use crate::world::{SHADES, SIZES};
 use crate::{Disc, Place};
 
@@ -33,6 +36,9 @@ pub struct Zone {
     /// Whether its paint, odour and lamp start switched on.
     #[serde(default = "switched_on")]
     pub on: bool,
+    /// Makes it roam: straight on from a random heading, through anything, turning back at its
+    /// clearance from the arena's width and height.
+    pub speed: Option<Speed>,
 }
 
 fn switched_on() -> bool {
@@ -46,13 +52,15 @@ pub(crate) struct Patch {
     pub shade: f32,
     pub odour: f32,
     pub light: f32,
+    pub velocity: Vec2,
+    pub clearance: f32,
 }
 
 impl Zone {
     /// A zone with no paint, odour or lamp, and a `radius` in metres.
     pub fn new(name: &str, radius: f32, place: Place) -> Self {
         let (name, radius) = (name.to_owned(), radius.into());
-        Self { name, radius, place, shade: None, odour: None, light: None, on: true }
+        Self { name, radius, place, shade: None, odour: None, light: None, on: true, speed: None }
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
@@ -60,6 +68,7 @@ impl Zone {
         self.shade.unwrap_or_default().check("shade", SHADES)?;
         self.odour.unwrap_or_default().check("odour", 0.0..=1e6)?;
         self.light.unwrap_or_default().check("light", 0.0..=1e6)?;
+        self.speed.unwrap_or_default().check("speed", 0.0..=100.0)?;
         self.place.check().map_err(|bad| bad.under("place"))
     }
 
@@ -67,6 +76,9 @@ impl Zone {
         let disc = Disc { centre, radius: self.radius.draw(stream) };
         let [shade, odour, light] = [self.shade, self.odour, self.light]
             .map(|strength| strength.unwrap_or_default().draw(stream));
-        Patch { disc, shade, odour, light }
+        let velocity =
+            self.speed.map(|speed| direction(stream.between(-PI, PI)) * speed.draw(stream));
+        let (velocity, clearance) = (velocity.unwrap_or_default(), self.place.clearance.high);
+        Patch { disc, shade, odour, light, velocity, clearance }
     }
 }

@@ -4,7 +4,7 @@
 /** @typedef {{ unit: number, changes: number[] }} Column */
 /** @typedef {{ place: Column[] | null, trail: number | null, attributes: [number, string, Column][] }} Mover */
 /** @typedef {"ticks" | "colours" | "unbounded" | "level" | "centred"} Style */
-/** @typedef {{ group: string, style: Style, name: string, values: Column, gaps: number[] }} Strip */
+/** @typedef {{ group: string, style: Style, name: string, values: Column, gaps: number[], labels: Record<string, string | undefined> }} Strip */
 /** @typedef {{ note: string, steps: Column, parts: Mover[], strips: Strip[] }} Reel */
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -116,7 +116,7 @@ function outlines(style, values, xs) {
   const blocks = (wanted, least) =>
     values.map((value, at) => (value === wanted ? `M${Math.min(xs[at], STRIP_WIDTH - least)} 0h${Math.max(least, xs[at + 1] - xs[at])}V1H${Math.min(xs[at], STRIP_WIDTH - least)}Z` : "")).join("");
   if (style === "ticks") return [["series-5", blocks(1, 3)]];
-  if (style === "colours") return [...new Set(values)].map((module) => [`series-${module % 8}`, blocks(module, 0)]);
+  if (style === "colours") return [...new Set(values.filter(Number.isFinite))].map((module) => [`series-${module % 8}`, blocks(module, 0)]);
 
   const isUnbounded = style === "unbounded";
   const low = isUnbounded ? Math.min(0, ...values) : 0;
@@ -140,11 +140,12 @@ class Strips {
     holder.replaceChildren();
     const xs = [...stage.steps, stage.last + 1].map((step) => Number(((step / (last + 1)) * STRIP_WIDTH).toFixed(2)));
     this.stage = stage;
-    this.rows = stage.reel.strips.map(({ group, style, name, values: column, gaps }, index, all) => {
+    this.rows = stage.reel.strips.map(({ group, style, name, values: column, gaps, labels }, index, all) => {
       if (group !== all[index - 1]?.group) {
         holder.append(make("details", { open: !closed.has(group) }, make("summary", { textContent: group })));
       }
       const values = valuesOf(column);
+      if (style === "colours") for (const frame of gaps) values[frame] = NaN;
       const picture = document.createElementNS(SVG, "svg");
       picture.setAttribute("viewBox", `0 0 ${STRIP_WIDTH} 1`);
       picture.setAttribute("preserveAspectRatio", "none");
@@ -158,7 +159,9 @@ class Strips {
       holder.lastElementChild?.append(make("div", { className: "strip" }, label, picture, output));
       const texts = values.map(String);
       for (const frame of gaps) texts[frame] = "none";
-      return { texts, output };
+      const meaning = make("code", { className: "meaning" });
+      if (Object.keys(labels).length > 0) holder.lastElementChild?.append(meaning);
+      return { texts, output, labels, meaning };
     });
   }
 
@@ -168,7 +171,10 @@ class Strips {
    */
   show(step) {
     const frame = this.stage.frameAt(step);
-    for (const { texts, output } of this.rows) output.value = texts[frame];
+    for (const { texts, output, labels, meaning } of this.rows) {
+      output.value = texts[frame];
+      meaning.textContent = labels[texts[frame]] ?? "";
+    }
   }
 }
 
@@ -300,7 +306,7 @@ class Player {
     document.addEventListener("keydown", (event) => {
       const { top, bottom } = root.getBoundingClientRect();
       const target = event.target instanceof Element ? event.target : root;
-      const isOwn = target.matches(event.key === " " ? "button, select, summary" : "select, .scroll, pre");
+      const isOwn = target.matches(event.key === " " ? "button, select, summary" : "select, .scroll, .listing, pre");
       const action = keys[event.key];
       if (!action || isOwn || event.ctrlKey || event.metaKey || event.altKey || bottom < 0 || top > innerHeight) return;
       event.preventDefault();

@@ -23,6 +23,7 @@ writeFileSync(
    set.search.generations = 3
    condition = [{ name = "<b>few</b>_but_with_a_very_long_name", set.search.population = 8 }, { name = "many", set.search.population = 16 }]`,
 );
+er("run", "sensor-failure", "--out", "rules", "--set", "search.generations=1", "--set", "extra_test=[]", "--set", "test.trials=16");
 er("study", "study.toml", "--out", "study");
 
 const browser = await chromium.launch({
@@ -42,7 +43,7 @@ async function visit(name, check, options = {}) {
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url() === address || faults.push(request.url()));
   await page.goto(address);
-  if (name === "run") await page.locator(".strip").first().waitFor();
+  if (name !== "study") await page.locator(".strip").first().waitFor();
   await check(page);
   await page.close();
   assert.deepEqual(faults, []);
@@ -88,6 +89,17 @@ test("the strips show the values of the trace", () =>
         const shown = page.locator(`details:has(summary:text-is("${group}")) .strip:has(span:text-is("${name}")) output`);
         assert.ok(Math.abs(Number(await shown.textContent()) - Number(rows[at][names.indexOf(column)])) < 0.0051, `${name} at ${at}`);
       }
+    }
+  }));
+
+test("it shows the text of the rule that fires", () =>
+  visit("rules", async (page) => {
+    er("replay", "rules", "--out", "rules.csv");
+    const [names, ...rows] = readFileSync(join(folder, "rules.csv"), "utf8").trim().split("\n").map((line) => line.split(","));
+    const rules = readFileSync(join(folder, "rules", "champion.txt"), "utf8").split("\n").slice(1);
+    for (const [at, row] of rows.entries()) {
+      await page.locator("#scrub").fill(`${at}`);
+      assert.equal(await page.locator(".meaning").last().textContent(), rules[row[names.indexOf("rule.turn")]]);
     }
   }));
 

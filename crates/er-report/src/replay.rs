@@ -90,12 +90,13 @@ pub fn write_replay(
 
 /// Names are words and dots, so no cell needs quoting.
 fn csv(trace: &mut Trace, step_seconds: f32) -> String {
-    let column = |Gauge { kind, name }: &Gauge| {
+    let column = |Gauge { kind, name, .. }: &Gauge| {
         let group = match kind {
             GaugeKind::Event => "event.",
             GaugeKind::Sensor => "sensor.",
             GaugeKind::Neuron => "neuron.",
             GaugeKind::Choice => "module.",
+            GaugeKind::Rule => "rule.",
             GaugeKind::Motor => "motor.",
             GaugeKind::Term => "term.",
             GaugeKind::Fitness | GaugeKind::State => "",

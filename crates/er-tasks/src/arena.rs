@@ -11,7 +11,7 @@ use er_physics::{Setup, Simulations, State, check_name};
 use crate::formula::{Formula, Program, Timing, Value, is_true};
 use crate::rule::{Compiler, Rules};
 use crate::signals::Watcher;
-use crate::{Rule, Trial};
+use crate::{Reward, Rule, Trial};
 
 /// The step counter is an `f32`, and so exact to 2^24.
 const MOST_STEPS: u32 = 10_000_000;
@@ -44,11 +44,23 @@ pub struct ArenaTask {
     terms: Vec<Value>,
     term_names: Vec<String>,
     behaviour: Vec<Value>,
+    trainer: Vec<Value>,
+    rewards: Vec<Lanes>,
 }
 
 impl ArenaTask {
     /// The task in `setup`, whose step is taken from `trial`.
-    pub fn new(mut setup: Setup, trial: &Trial, rules: &[Rule]) -> Result<Self, BadSetting> {
+    pub fn new(setup: Setup, trial: &Trial, rules: &[Rule]) -> Result<Self, BadSetting> {
+        Self::with_trainer(setup, trial, rules, &[])
+    }
+
+    /// The same, which also gives these `rewards` after every step.
+    pub fn with_trainer(
+        mut setup: Setup,
+        trial: &Trial,
+        rules: &[Rule],
+        rewards: &[Reward],
+    ) -> Result<Self, BadSetting> {
         trial.steps.check("trial.steps", 1..=MOST_STEPS)?;
         require_at_most("rule", rules.len(), MOST_FORMULAS)?;
         require_at_most("trial.terms", trial.terms.len(), MOST_FORMULAS)?;
@@ -85,6 +97,11 @@ impl ArenaTask {
         let behaviour =
             trial.behaviour.iter().enumerate().map(describe).collect::<Result<_, _>>()?;
 
+        let reward = |Reward { key, formula, robot }: &Reward| {
+            program.add_held(formula, Some(*robot), &mut watcher).map_err(|bad| bad.under(key))
+        };
+        let trainer = rewards.iter().map(reward).collect::<Result<_, _>>()?;
+
         let mut compiler =
             Compiler { program: &mut program, watcher: &mut watcher, variables: &variables };
         let compile =
@@ -103,6 +120,8 @@ impl ArenaTask {
             terms,
             term_names: trial.terms.keys().cloned().collect(),
             behaviour,
+            trainer,
+            rewards: Vec::new(),
         })
     }
 
@@ -117,8 +136,12 @@ impl ArenaTask {
         (0..robots).any(|robot| signals[event.index(robot)][lane] > 0.0)
     }
 
+    fn has_timed_out(&self, lane: usize) -> bool {
+        !self.stop.is_some_and(|stop| is_true(self.program.get(stop)[lane]))
+    }
+
     fn ending(&self, lane: usize) -> &'static str {
-        if !self.stop.is_some_and(|stop| is_true(self.program.get(stop)[lane])) {
+        if self.has_timed_out(lane) {
             return "ran out of time";
         }
         let mishap = EVENTS[..4].iter().find(|&&(event, _)| self.has_happened(lane, event));
@@ -183,10 +206,17 @@ impl Task for ArenaTask {
             fitness: get(self.fitness),
             success: self.success.is_some_and(|success| is_true(get(success))),
             steps: signals[State::Step as usize][lane] as u32,
+            timed_out: self.has_timed_out(lane),
             ending: self.ending(lane),
             terms: self.terms.iter().copied().map(get).collect(),
             behaviour: self.behaviour.iter().copied().map(get).collect(),
         }
+    }
+
+    fn rewards(&mut self) -> &[Lanes] {
+        self.rewards.clear();
+        self.rewards.extend(self.trainer.iter().map(|&value| *self.program.get(value)));
+        &self.rewards
     }
 
     fn scenery(&self, lane: usize) -> Vec<Figure> {

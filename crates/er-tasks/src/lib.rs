@@ -11,4 +11,4 @@ mod trial;
 
 pub use arena::ArenaTask;
 pub use rule::{Move, Rule};
-pub use trial::Trial;
+pub use trial::{Reward, Trial};

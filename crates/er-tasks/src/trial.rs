@@ -36,6 +36,17 @@ pub struct Trial {
     pub behaviour: Vec<Formula>,
 }
 
+/// A trainer's judgement of each step, for a controller that learns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reward {
+    /// The setting to blame if the formula is wrong.
+    pub key: String,
+    /// More is better.
+    pub formula: Formula,
+    /// The robot whose signals it reads.
+    pub robot: usize,
+}
+
 fn tenth_of_a_second() -> Time {
     0.1.into()
 }

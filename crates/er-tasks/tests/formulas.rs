@@ -45,6 +45,7 @@ fn operators_and_functions_mean_what_they_do_on_paper() {
         ("lowest(x) * highest(x)", -8.0),
         ("ever(x < 0) + 2 * ever(x > 4)", 1.0),
         ("sum(recent(x, 0.5))", 5.5),
+        ("change(x) + 10 * sum(change(x))", 36.0),
         ("twice + sum(twice)", 14.0),
         ("sum(x == highest(x))", 2.0),
         ("\n x\t+\r\n1 ", 5.0),

@@ -12,6 +12,7 @@ const ROBOT: f64 = 30.0;
 const RAY: f64 = 4.0;
 const OTHER_INPUT: f64 = 3.0;
 const WEIGHT: f64 = 0.04;
+const PROGRAM: f64 = 80.0;
 const OBJECT: f64 = 10.0;
 /// Once in each trial.
 const PIECE_OF_WALL: f64 = 500.0;
@@ -33,7 +34,8 @@ impl Replay {
                 Sensor::Ring(kind, _) => OTHER_INPUT + RAY * robot.rings[kind].rays as f64,
                 _ => OTHER_INPUT,
             });
-            let network = WEIGHT * design.architecture.weight_count() as f64;
+            let network =
+                design.form.network().map_or(PROGRAM, |it| WEIGHT * it.weight_count() as f64);
             robot.count as f64 * (ROBOT + inputs.sum::<f64>() + network + OBJECT * objects)
         };
         let step: f64 = setup.robots.iter().zip(self.experiment.designs()).map(of_team).sum();

@@ -1,16 +1,16 @@
-//! What a controller loses without each of its sensors, neurons and modules.
+//! What a controller loses without each of its sensors, neurons, modules and rules.
 
 use er_lanes::{LANES, Outcome};
-use er_neuro::{Lesion, Unit};
+use er_neuro::{Architecture, Lesion, Unit};
 
 use super::{ANALYSED_ON, Replay, qualified};
 use crate::pool::mean;
-use crate::{Design, Error, Evaluator, Experiment};
+use crate::{Design, Error, Evaluator, Experiment, Genome, Program};
 
 /// About how long all the trials may take, in nanoseconds.
 const EFFORT: f64 = 5e8;
 const MOST_TRIALS: usize = 64;
-/// A network with more pieces than this is tried only without its sensors.
+/// A controller with more pieces than this is tried only without its sensors.
 const MOST_PIECES: usize = 100;
 
 /// The scores of a controller with one piece cut out at a time, on `fast`.
@@ -20,7 +20,7 @@ pub struct Lesions {
     pub trials: usize,
     /// The mean fitness on those with nothing cut out.
     pub intact: f64,
-    /// The sensors, and then the neurons and modules.
+    /// The sensors, and then the neurons, modules and rules.
     pub losses: Vec<Loss>,
     /// How many pieces there were too many of to try.
     pub untried: usize,
@@ -46,7 +46,7 @@ impl Replay {
         let designs = self.experiment.designs();
         let name = |design: &Design, piece: &str| qualified(designs, design, piece);
         let sensors: usize = designs.iter().map(|design| design.interface.inputs.len()).sum();
-        let pieces: usize = designs.iter().map(|design| design.architecture.lesions().len()).sum();
+        let pieces: usize = self.cuts().count();
         let untried = if pieces > MOST_PIECES { pieces } else { 0 };
         let each = self.cost()?.trial * (1 + sensors + pieces - untried) as f64;
         let affordable = (EFFORT / each) as usize;
@@ -56,7 +56,7 @@ impl Replay {
             return Ok(None);
         }
         let seeds: Vec<_> = (1..=trials).map(|trial| self.seed(trial)).collect();
-        let score = |experiment: &Experiment, genomes: &[Vec<f32>]| {
+        let score = |experiment: &Experiment, genomes: &[Genome]| {
             Evaluator::new(experiment, ANALYSED_ON)?.outcomes(genomes, &seeds)
         };
         let whole = std::slice::from_ref(&self.genome);
@@ -77,22 +77,19 @@ impl Replay {
             Loss { piece, is_sensor, loss, error: (variance / trials as f64).sqrt() }
         };
 
-        let (mut losses, mut names, mut genomes, mut first) =
-            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut losses = Vec::new();
         for (team, design) in designs.iter().enumerate() {
             for input in &design.interface.inputs {
                 let outcomes = score(&self.experiment.without_input(team, &input.name), whole)?;
                 losses.push(loss(name(design, &input.name), true, &outcomes));
             }
-            let own = first..first + design.architecture.weight_count();
-            for lesion in design.architecture.lesions().into_iter().filter(|_| untried == 0) {
-                let mut genome = self.genome.clone();
-                design.architecture.cut(lesion, &mut genome[own.clone()]);
-                genomes.push(genome);
-                names.push(name(design, &describe(design, lesion)));
-            }
-            first = own.end;
         }
+        let cut = |(design, cut): (&Design, Cut)| {
+            let mut genome = self.genome.clone();
+            (name(design, &cut.make(design, &mut genome)), genome)
+        };
+        let (names, genomes): (Vec<_>, Vec<_>) =
+            self.cuts().take(pieces - untried).map(cut).unzip();
         let outcomes = score(&self.experiment, &genomes)?;
         losses.extend(
             names
@@ -102,14 +99,57 @@ impl Replay {
         );
         Ok(Some(Lesions { trials, intact: mean(&intact, |trial| trial.fitness), losses, untried }))
     }
+
+    /// Every neuron and module of its networks, and every rule of its rule sets.
+    fn cuts(&self) -> impl Iterator<Item = (&Design, Cut)> {
+        let (mut first, mut programs) = (0, 0);
+        self.genome.parts(self.experiment.designs()).flat_map(move |(design, weights, program)| {
+            let lesions = design.form.network().map(Architecture::lesions).unwrap_or_default();
+            let rules = if let Some(Program::Rules(set)) = program { set.rules.len() } else { 0 };
+            let (start, index) = (first, programs);
+            (first, programs) = (first + weights.len(), programs + usize::from(program.is_some()));
+            let of_network = lesions.into_iter().map(move |lesion| Cut::Network { start, lesion });
+            let cuts =
+                of_network.chain((0..rules).map(move |rule| Cut::Rule { program: index, rule }));
+            cuts.map(move |cut| (design, cut))
+        })
+    }
 }
 
-fn describe(design: &Design, lesion: Lesion) -> String {
-    match lesion {
-        Lesion::Unit(unit) => design.name_of(unit),
-        Lesion::Module(output, module) => {
-            format!("{} module {module}", design.name_of(Unit::Output(output)))
+/// A piece of a genome.
+enum Cut {
+    /// Of the network whose weights begin at `start`.
+    Network {
+        start: usize,
+        lesion: Lesion,
+    },
+    Rule {
+        program: usize,
+        rule: usize,
+    },
+}
+
+impl Cut {
+    /// Cuts it out of a `genome`, and says what it was.
+    fn make(self, design: &Design, genome: &mut Genome) -> String {
+        match self {
+            Self::Network { start, lesion } => {
+                let weights = &mut genome.weights[start..][..design.form.weights()];
+                design.form.network().inspect(|network| network.cut(lesion, weights));
+                match lesion {
+                    Lesion::Unit(unit) => design.name_of(unit),
+                    Lesion::Module(output, module) => {
+                        format!("{} module {module}", design.name_of(Unit::Output(output)))
+                    }
+                    Lesion::Copy(copy) => format!("module {copy}"),
+                }
+            }
+            Self::Rule { program, rule } => {
+                if let Program::Rules(set) = &mut genome.programs[program] {
+                    set.rules.remove(rule);
+                }
+                format!("rule {rule}")
+            }
         }
-        Lesion::Copy(copy) => format!("module {copy}"),
     }
 }

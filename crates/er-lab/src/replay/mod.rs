@@ -17,7 +17,8 @@ pub use self::trace::Trace;
 use crate::method::{self, Finalist};
 use crate::seeds::{Purpose, seeds};
 use crate::{
-    Brain, Champion, Design, Error, Experiment, Override, Plan, RunFolder, Score, TrialScore,
+    Brain, Champion, Design, Error, Experiment, Genome, Override, Plan, RunFolder, Score,
+    TrialScore,
 };
 
 /// Which test trial to watch.
@@ -64,7 +65,7 @@ pub struct Replay {
     pub trials: Vec<TrialScore>,
     /// The generations before it whose leaders were kept.
     pub earlier: Vec<u64>,
-    genome: Vec<f32>,
+    genome: Genome,
     gallery: Vec<Finalist>,
 }
 
@@ -101,10 +102,9 @@ impl Replay {
             Some(trials) => trials,
             None => Score::of(&genome, &experiment, experiment.test_engine())?.each,
         };
+        let fits_plan = Design::difference(plan.test.designs(), experiment.designs()).is_none();
         let mut gallery = checkpoint.map(|checkpoint| checkpoint.gallery).unwrap_or_default();
-        gallery.retain(|leader| {
-            leader.generation < champion.generation && leader.genome.len() == genome.len()
-        });
+        gallery.retain(|leader| leader.generation < champion.generation && fits_plan);
         let earlier = gallery.iter().map(|leader| leader.generation).collect();
         Ok(Some(Self {
             experiment,

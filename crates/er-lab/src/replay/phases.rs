@@ -59,8 +59,12 @@ impl Replay {
         let experiment = &self.experiment;
         let phases: Vec<_> =
             experiment.sections.phase.iter().map(|phase| phase.name.clone()).collect();
+        let mut insides = self
+            .genome
+            .parts(experiment.designs())
+            .flat_map(|(design, _, program)| design.insides(program));
         if phases.is_empty()
-            || experiment.designs().iter().all(|design| design.architecture.choices() == 0)
+            || !insides.any(|gauge| gauge.is_some_and(|it| it.kind == GaugeKind::Choice))
         {
             return Ok(None);
         }
@@ -93,7 +97,10 @@ impl Replay {
                     .iter()
                     .position(|&holds| is_true(holds))
                 {
-                    for (&column, (_, counts)) in columns.iter().zip(&mut used.motors) {
+                    let choices = columns.iter().zip(&mut used.motors);
+                    for (&column, (_, counts)) in
+                        choices.filter(|&(&column, _)| before[column].is_finite())
+                    {
                         let module = before[column] as usize;
                         counts.iter_mut().for_each(|row| row.resize(row.len().max(module + 1), 0));
                         counts[phase][module] += 1;
@@ -102,7 +109,8 @@ impl Replay {
                 (before, steps) = (after, steps + 1);
             }
         }
-        Ok(used.motors.first().is_some_and(|(_, counts)| !counts[0].is_empty()).then_some(used))
+        Ok((used.motors.iter().all(|(_, counts)| !counts[0].is_empty()) && steps > 0)
+            .then_some(used))
     }
 }
 

@@ -2,11 +2,10 @@
 
 use er_lanes::picture::{Figure, Gauge, GaugeKind, Part};
 use er_lanes::{Controller, LaneSet, Lanes, Seed, Task};
-use er_neuro::{Unit, Wiring};
 use er_physics::EngineKind;
 
 use super::qualified;
-use crate::{Design, Error, Experiment, TrialScore};
+use crate::{Error, Experiment, Genome, TrialScore};
 
 const LANE: usize = 0;
 const LIVE: LaneSet = LaneSet::only(LANE);
@@ -16,7 +15,7 @@ const LIVE: LaneSet = LaneSet::only(LANE);
 /// It shows the inputs, neurons and outputs of each team's first member.
 pub struct Trace {
     task: Box<dyn Task>,
-    controller: Box<dyn Controller<Genome = [f32]>>,
+    controller: Box<dyn Controller<Genome = Genome>>,
     gauges: Vec<Gauge>,
     /// Where the values of the first gauges come from. The rest are the task's own.
     taps: Vec<Tap>,
@@ -39,7 +38,7 @@ impl Trace {
     pub(super) fn new(
         experiment: &Experiment,
         engine: EngineKind,
-        genome: &[f32],
+        genome: &Genome,
         trial: usize,
         seed: Seed,
     ) -> Result<Self, Error> {
@@ -49,7 +48,7 @@ impl Trace {
     pub(super) fn of(
         mut task: Box<dyn Task>,
         experiment: &Experiment,
-        genome: &[f32],
+        genome: &Genome,
         trial: usize,
         seed: Seed,
     ) -> Result<Self, Error> {
@@ -58,7 +57,7 @@ impl Trace {
         controller.reset(LANE);
         task.reset(LANE, seed).map_err(|fault| experiment.blame(fault))?;
 
-        let (taps, mut gauges): (_, Vec<_>) = taps(experiment).into_iter().unzip();
+        let (taps, mut gauges): (_, Vec<_>) = taps(experiment, genome).into_iter().unzip();
         gauges.extend(task.gauges());
         let (inputs, outputs) = Default::default();
         let mut trace =
@@ -135,49 +134,26 @@ impl Trace {
 }
 
 /// What is shown of each team's first member.
-fn taps(experiment: &Experiment) -> Vec<(Tap, Gauge)> {
+fn taps(experiment: &Experiment, genome: &Genome) -> Vec<(Tap, Gauge)> {
     let (designs, mut taps) = (experiment.designs(), Vec::new());
     let (mut input, mut output, mut inside) = (0, 0, 0);
-    for (design, robot) in designs.iter().zip(&experiment.setup().robots) {
-        let (interface, insides) = (&design.interface, insides(design));
-        let mut add = |tap, kind, name: &str| {
-            taps.push((tap, Gauge::new(kind, qualified(designs, design, name))));
+    for ((design, _, program), robot) in genome.parts(designs).zip(&experiment.setup().robots) {
+        let (interface, insides) = (&design.interface, design.insides(program));
+        let mut add = |tap, gauge: Gauge| {
+            taps.push((tap, Gauge { name: qualified(designs, design, &gauge.name), ..gauge }));
         };
         for (at, channel) in interface.inputs.iter().enumerate() {
-            add(Tap::Input(input + at), GaugeKind::Sensor, &channel.name);
+            add(Tap::Input(input + at), Gauge::new(GaugeKind::Sensor, &channel.name));
         }
         for (at, channel) in interface.outputs.iter().enumerate() {
-            add(Tap::Output(output + at), GaugeKind::Motor, &channel.name);
+            add(Tap::Output(output + at), Gauge::new(GaugeKind::Motor, &channel.name));
         }
         for (at, gauge) in insides.iter().enumerate() {
-            if let Some(Gauge { kind, name }) = gauge {
-                add(Tap::Inside(inside + at), *kind, name);
-            }
+            gauge.iter().for_each(|gauge| add(Tap::Inside(inside + at), gauge.clone()));
         }
         input += interface.inputs.len() * robot.count;
         output += interface.outputs.len() * robot.count;
         inside += insides.len();
     }
     taps
-}
-
-/// A gauge for each value that inspecting a network gives, but for the outputs, which are motors.
-fn insides(design: &Design) -> Vec<Option<Gauge>> {
-    let architecture = &design.architecture;
-    if let Wiring::Gated { .. } = architecture.wiring {
-        return vec![Some(Gauge::new(GaugeKind::Choice, "all motors"))];
-    }
-    let neuron = |unit| {
-        (!matches!(unit, Unit::Output(_)))
-            .then(|| Gauge::new(GaugeKind::Neuron, design.name_of(unit)))
-    };
-    let choice = |output| Some(Gauge::new(GaugeKind::Choice, design.name_of(Unit::Output(output))));
-    architecture
-        .layers()
-        .into_iter()
-        .skip(1)
-        .flatten()
-        .map(neuron)
-        .chain((0..architecture.choices()).map(choice))
-        .collect()
 }

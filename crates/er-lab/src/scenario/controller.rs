@@ -1,18 +1,28 @@
 //! A robot's `controller`.
 
+use std::collections::BTreeMap;
+
 use er_lanes::setting::{BadSetting, require};
 use er_neuro::{Architecture, Feedback, Wiring};
+use er_rules::{Behaviour, Composition, Grammar, Move};
+use er_tasks::formula::Formula;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Interface;
+use super::words::{WordSection, find_words, vocabulary};
+use crate::{Form, Interface};
 
-/// Fully connected layers of logistic units. A kind ignores the keys of the others, so that one
-/// override can change it.
+/// How many steps a word has unless it says. A classifier system tries actions at random, so it does
+/// better with few.
+const STEPS: f64 = 20.0;
+const CLASSIFIER_STEPS: f64 = 4.0;
+
+/// A network of logistic units in fully connected layers, or [a program](programs.md). A kind ignores
+/// the keys of the others, so that one override can change it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ControllerSection {
-    /// What it has beyond plain layers.
+    /// What it is.
     kind: Kind,
     /// The size of each hidden layer.
     #[serde(default)]
@@ -32,12 +42,62 @@ pub(crate) struct ControllerSection {
     /// How many modules compete for each output of an emergent-modular network.
     #[serde(default = "two")]
     modules: usize,
+    /// The rules or the tree that the search starts from. Without this, it starts at random, and a
+    /// classifier system starts empty.
+    pub text: Option<String>,
+    /// Names and scales for a program's inputs and outputs. A later entry refines an earlier.
+    #[serde(default)]
+    words: Vec<WordSection>,
+    /// A tree's named actions, each a value for every output. The first that it reaches in a step is
+    /// made. Without any, each output is the value of an expression.
+    #[serde(default)]
+    moves: BTreeMap<String, Vec<f64>>,
+    /// The parts of a classifier system.
+    #[serde(default)]
+    behaviour: Vec<BehaviourSection>,
+    /// Chooses which of them drives the robot in each step.
+    switch: Option<SwitchSection>,
+    /// How they are joined. By default that is by the `switch`, if there is one.
+    composition: Option<Joining>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Joining {
+    /// An output is the mean of the behaviours that set it.
+    Flat,
+    /// The `switch` chooses one behaviour.
+    Switched,
+}
+
+/// A population of classifiers, and its trainer.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct BehaviourSection {
+    /// What the text and overrides call it.
+    name: String,
+    /// The words, or groups of inputs, that it reads. Without this, all.
+    reads: Option<Vec<String>>,
+    /// The same for the outputs that it sets.
+    sets: Option<Vec<String>>,
+    /// What it gets after each step in which it acts.
+    reward: Formula,
+}
+
+/// One more population of classifiers, whose output `choice` names a behaviour.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SwitchSection {
+    /// The words, or groups of inputs, that it reads. Without this, all.
+    reads: Option<Vec<String>>,
+    /// What it gets after each step.
+    reward: Formula,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Kind {
-    /// Nothing.
+    /// A network of plain layers.
     FeedForward,
     /// The first layer also reads values from the step before.
     Recurrent,
@@ -46,6 +106,12 @@ enum Kind {
     /// Each output has pairs of a driver and a selector. The driver with the most active selector
     /// gives the output.
     EmergentModular,
+    /// A rule set, in the manner of SAMUEL.
+    Rules,
+    /// An expression tree, for genetic programming.
+    Tree,
+    /// A learning classifier system.
+    Classifiers,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -65,37 +131,99 @@ fn two() -> usize {
 }
 
 impl ControllerSection {
-    /// The network for these inputs and outputs.
-    pub fn architecture(&self, interface: &Interface) -> Result<Architecture, BadSetting> {
-        let names: Vec<_> = interface.inputs.iter().map(|input| input.name.clone()).collect();
-        let gains = self.gains.clone().unwrap_or_else(|| vec![1.0; names.len()]);
-        let cause = format!("needs one number for each of the {} inputs", names.len());
-        require(gains.len() == names.len(), "gains", cause)?;
-        let architecture = Architecture {
-            gains,
-            hidden: self.hidden.clone(),
-            outputs: interface.outputs.len(),
-            wiring: self.wiring(&names)?,
+    /// The controller for these inputs and outputs.
+    pub fn form(&self, interface: &Interface) -> Result<Form, BadSetting> {
+        let words = |steps| vocabulary(&self.words, interface, steps);
+        let form = match self.kind {
+            Kind::FeedForward => self.network(interface, Wiring::FeedForward)?,
+            Kind::Recurrent => {
+                let feedback = match self.feedback {
+                    FedBack::Memory => Feedback::Memory(self.memory),
+                    FedBack::Outputs => Feedback::Outputs,
+                    FedBack::Hidden => Feedback::Hidden,
+                };
+                self.network(interface, Wiring::Recurrent(feedback))?
+            }
+            Kind::Gated => {
+                let names = || interface.inputs.iter().map(|input| &input.name);
+                let find = |gate: &String| {
+                    let index = names().position(|name| name == gate);
+                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, names()))
+                };
+                let gates = self.gates.iter().map(find).collect::<Result<_, _>>()?;
+                self.network(interface, Wiring::Gated { gates })?
+            }
+            Kind::EmergentModular => {
+                self.network(interface, Wiring::EmergentModular { modules: self.modules })?
+            }
+            Kind::Rules => Form::Rules(words(STEPS)?),
+            Kind::Tree => {
+                let moves =
+                    self.moves.clone().into_iter().map(|(name, outputs)| Move { name, outputs });
+                Form::Tree(Grammar { vocabulary: words(STEPS)?, moves: moves.collect() })
+            }
+            Kind::Classifiers => Form::Classifiers(self.composition(interface)?),
         };
-        architecture.check().map(|()| architecture)
+        form.check().map(|()| form)
     }
 
-    fn wiring(&self, names: &[String]) -> Result<Wiring, BadSetting> {
-        Ok(match self.kind {
-            Kind::FeedForward => Wiring::FeedForward,
-            Kind::Recurrent => Wiring::Recurrent(match self.feedback {
-                FedBack::Memory => Feedback::Memory(self.memory),
-                FedBack::Outputs => Feedback::Outputs,
-                FedBack::Hidden => Feedback::Hidden,
-            }),
-            Kind::Gated => {
-                let find = |gate: &String| {
-                    let index = names.iter().position(|name| name == gate);
-                    index.ok_or_else(|| BadSetting::unknown("gates", "input", gate, names))
-                };
-                Wiring::Gated { gates: self.gates.iter().map(find).collect::<Result<_, _>>()? }
-            }
-            Kind::EmergentModular => Wiring::EmergentModular { modules: self.modules },
+    fn network(&self, interface: &Interface, wiring: Wiring) -> Result<Form, BadSetting> {
+        let (inputs, outputs) = (interface.inputs.len(), interface.outputs.len());
+        let gains = self.gains.clone().unwrap_or_else(|| vec![1.0; inputs]);
+        require(
+            gains.len() == inputs,
+            "gains",
+            format!("needs one number for each of the {inputs} inputs"),
+        )?;
+        Ok(Form::Network(Architecture { gains, hidden: self.hidden.clone(), outputs, wiring }))
+    }
+
+    fn composition(&self, interface: &Interface) -> Result<Composition, BadSetting> {
+        let lacks_switch = self.composition == Some(Joining::Switched) && self.switch.is_none();
+        require(!lacks_switch, "composition", "a switched system needs a `switch`")?;
+        let vocabulary = vocabulary(&self.words, interface, CLASSIFIER_STEPS)?;
+        let inputs = |key: &str, names: &Option<Vec<_>>| {
+            find_words(key, names.as_deref(), &vocabulary.inputs, &interface.inputs)
+        };
+        let behaviour = |(index, section): (usize, &BehaviourSection)| {
+            let key = format!("behaviour.{index}");
+            let sets = find_words(
+                &format!("{key}.sets"),
+                section.sets.as_deref(),
+                &vocabulary.outputs,
+                &interface.outputs,
+            )?;
+            Ok(Behaviour {
+                name: section.name.clone(),
+                reads: inputs(&format!("{key}.reads"), &section.reads)?,
+                sets,
+            })
+        };
+        Ok(Composition {
+            behaviours: self
+                .behaviour
+                .iter()
+                .enumerate()
+                .map(behaviour)
+                .collect::<Result<_, _>>()?,
+            switch: self
+                .switch()
+                .map(|switch| inputs("switch.reads", &switch.reads))
+                .transpose()?,
+            vocabulary,
         })
+    }
+
+    fn switch(&self) -> Option<&SwitchSection> {
+        self.switch.as_ref().filter(|_| self.composition != Some(Joining::Flat))
+    }
+
+    /// The key and the formula of each reward that it learns from, in order.
+    pub fn rewards(&self) -> impl Iterator<Item = (String, &Formula)> {
+        let behaviours = self.behaviour.iter().enumerate();
+        let behaviours =
+            behaviours.map(|(index, it)| (format!("behaviour.{index}.reward"), &it.reward));
+        let switch = self.switch().map(|it| ("switch.reward".to_owned(), &it.reward));
+        behaviours.chain(switch).filter(|_| self.kind == Kind::Classifiers)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use er_lanes::setting::BadSetting;
+use er_rules::TextError;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
@@ -64,10 +65,14 @@ impl Document {
 
     /// Whether it has a value at this dotted `key`.
     pub fn has(&self, key: &str) -> bool {
-        let found = split(key).iter().try_fold(&self.tables, |value, step| {
+        self.get(key).is_some()
+    }
+
+    /// The value there.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        split(key).iter().try_fold(&self.tables, |value, step| {
             step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index))
-        });
-        found.is_some()
+        })
     }
 
     /// Makes a change that the caller asked for.
@@ -143,6 +148,24 @@ impl Document {
         self.error(fault, origin)
     }
 
+    /// The error for a fault in the `text` at `key`, pointing at that very place in the file.
+    pub fn blame_text(&self, key: &str, text: &str, error: TextError) -> Error {
+        let (mut origin, mut place) = (self.origin_of_key(key), (error.line, error.column));
+        if let Origin::File { text: file, span, .. } = &mut origin
+            && let Some(start) = find_line(&file[span.clone()], text, error.span.start)
+        {
+            let start = span.start + start;
+            let mut lines = file[..start].split('\n');
+            place = (
+                lines.clone().count(),
+                lines.next_back().map_or(0, |line| line.chars().count()) + 1,
+            );
+            *span = start..start + error.span.len();
+        }
+        let cause = format!("line {}, column {}: {}", place.0, place.1, error.cause);
+        self.error(BadSetting { key: key.to_owned(), cause, choices: error.choices }, origin)
+    }
+
     /// Where the value at a dotted `key` was written.
     pub fn origin_of_key(&self, key: &str) -> Origin {
         self.origin(&split(key), self.changes.len())
@@ -173,6 +196,14 @@ impl Document {
             Author::Scenario(key) => self.origin(&[key, inner].concat(), changes),
         }
     }
+}
+
+/// Where the byte `at` of a string's `text` is in its `source`, unless an escape hides that line.
+fn find_line(source: &str, text: &str, at: usize) -> Option<usize> {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().filter(|line| !line.is_empty())?;
+    let earlier = text[..start].matches(line).count();
+    source.match_indices(line).nth(earlier).map(|(found, _)| found + at - start)
 }
 
 fn check_section(change: &Override, sections: &[&str]) -> Result<(), BadSetting> {

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, Seed, Task};
-use er_neuro::Architecture;
 use er_physics::{EngineKind, Fault, FaultKind, Robot, Setup};
-use er_tasks::ArenaTask;
+use er_tasks::{ArenaTask, Reward};
 
 use super::document::Document;
 use super::robot::RobotSection;
 use super::sections::Sections;
 use crate::seeds::{Purpose, seeds};
-use crate::{Design, Error, Interface, Map, Recording, teams};
+use crate::{Design, Error, Genome, Interface, Map, Override, Program, Recording, controllers};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
 const REHEARSALS: u64 = 16;
@@ -20,12 +19,13 @@ const REHEARSALS: u64 = 16;
 /// A world, its robots, the shapes of their controllers and a way to judge trials.
 #[derive(Clone, Debug)]
 pub struct Experiment {
-    pub(super) document: Document,
+    pub(crate) document: Document,
     pub(crate) sections: Sections,
     map: Option<Map>,
     recordings: BTreeMap<String, Recording>,
     setup: Setup,
     designs: Vec<Design>,
+    given: Vec<Option<Program>>,
 }
 
 impl Experiment {
@@ -38,10 +38,12 @@ impl Experiment {
             recordings: BTreeMap::new(),
             setup: Setup::with_teams(sections.world.clone(), robots, EngineKind::Fast),
             designs: Vec::new(),
+            given: Vec::new(),
             sections,
             document,
         };
         experiment.furnish().map_err(|fault| experiment.blame(fault))?;
+        experiment.given = experiment.read_texts()?;
 
         let trials = (0..REHEARSALS).map(Seed);
         experiment.rehearse(trials.clone())?;
@@ -97,11 +99,37 @@ impl Experiment {
                 outputs: robot.motors(),
                 step_seconds: setup.step.high,
             };
-            let architecture = section.controller.architecture(&interface);
-            let architecture = architecture.map_err(|bad| bad.under("controller").under(&key))?;
-            self.designs.push(Design { robot: robot.name.clone(), interface, architecture });
+            let form = section.controller.form(&interface);
+            let form = form.map_err(|bad| bad.under("controller").under(&key))?;
+            self.designs.push(Design { robot: robot.name.clone(), interface, form });
         }
-        self.sections.check(self.genes())
+        self.sections.check(&self.designs)
+    }
+
+    fn read_texts(&self) -> Result<Vec<Option<Program>>, Error> {
+        let teams = self.designs.iter().zip(&self.sections.robot).enumerate();
+        let read = |(team, (design, section)): (usize, (&Design, &RobotSection))| {
+            let Some(text) =
+                section.controller.text.as_ref().filter(|text| !text.trim().is_empty())
+            else {
+                return Ok(None);
+            };
+            let key = format!("robot.{team}.controller.text");
+            design.form.parse(text).map_err(|error| self.document.blame_text(&key, text, error))
+        };
+        teams.filter(|(_, (design, _))| design.form.network().is_none()).map(read).collect()
+    }
+
+    /// For each team that has no network, the program that the scenario writes out, if it does.
+    pub fn given(&self) -> &[Option<Program>] {
+        &self.given
+    }
+
+    /// This experiment with these `changes` made.
+    pub(crate) fn with(&self, changes: &[Override]) -> Result<Self, Error> {
+        let mut document = self.document.clone();
+        changes.iter().try_for_each(|change| document.set(change))?;
+        Self::new(document)
     }
 
     /// Lays `trials` out without running them, and fails if one cannot be.
@@ -121,8 +149,20 @@ impl Experiment {
     /// Sixteen lanes of the task, on `engine`.
     pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
         let setup = Setup { engine, ..self.setup.clone() };
-        ArenaTask::new(setup, &self.sections.trial, &self.sections.rule)
-            .map_err(|fault| self.blame(fault))
+        let rewards = self.sections.robot.iter().enumerate().flat_map(|(team, section)| {
+            section.controller.rewards().map(move |(key, formula)| Reward {
+                key: format!("robot.{team}.controller.{key}"),
+                formula: formula.clone(),
+                robot: self.setup.team(team).start,
+            })
+        });
+        ArenaTask::with_trainer(
+            setup,
+            &self.sections.trial,
+            &self.sections.rule,
+            &rewards.collect::<Vec<_>>(),
+        )
+        .map_err(|fault| self.blame(fault))
     }
 
     /// The same, with the scenario's phases after its descriptors of behaviour.
@@ -168,10 +208,9 @@ impl Experiment {
     }
 
     /// Sixteen lanes of the controller of all its robots.
-    pub fn controller(&self) -> Result<Box<dyn Controller<Genome = [f32]>>, Error> {
-        let shapes: Vec<Architecture> =
-            self.designs.iter().map(|own| own.architecture.clone()).collect();
-        teams::controller(&self.setup.robots, &shapes).map_err(|fault| self.blame(fault))
+    pub fn controller(&self) -> Result<Box<dyn Controller<Genome = Genome>>, Error> {
+        controllers::controller(&self.setup.robots, &self.designs, &self.sections.search)
+            .map_err(|fault| self.blame(fault))
     }
 
     /// The world and the robots.
@@ -201,7 +240,7 @@ impl Experiment {
 
     /// How many weights those have together.
     pub fn genes(&self) -> usize {
-        self.designs.iter().map(|design| design.architecture.weight_count()).sum()
+        self.designs.iter().map(|design| design.form.weights()).sum()
     }
 
     /// The error for a fault, pointing into the scenario.

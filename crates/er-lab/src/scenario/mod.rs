@@ -11,6 +11,7 @@ mod plan;
 mod robot;
 pub(crate) mod sections;
 mod source;
+mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -133,7 +134,7 @@ impl Scenario {
 
     /// The scenario with the changes of its test, and then with `overrides`.
     pub fn test(&self, overrides: &[Override]) -> Result<Experiment, Error> {
-        let mut document = self.base.document.clone();
+        let mut document = self.as_tested(self.base.sections.stage.len().saturating_sub(1))?;
         let (of_test, of_rest): (Vec<_>, Vec<_>) =
             overrides.iter().partition(|change| ["test", "seed"].contains(&change.section()));
         of_test.into_iter().try_for_each(|change| document.set(change))?;
@@ -142,6 +143,32 @@ impl Scenario {
         of_rest.into_iter().try_for_each(|change| document.set_within(change, OF_A_TEST))?;
         document.during = (!set.is_empty()).then(|| "the test".to_owned());
         Experiment::new(document)
+    }
+
+    /// Its tables in the stage with this `index`, or as they are if it lists none.
+    fn in_stage(&self, index: usize) -> Result<Document, Error> {
+        let mut document = self.base.document.clone();
+        if let Some(section) = self.base.sections.stage.get(index) {
+            document.set_all(&format!("stage.{index}.set"), &section.set, OF_A_STAGE)?;
+            let label = if section.name.is_empty() {
+                index.to_string()
+            } else {
+                format!("`{}`", section.name)
+            };
+            document.during = (!section.set.is_empty()).then(|| format!("stage {label}"));
+        }
+        self.every_stage.iter().try_for_each(|change| document.set_within(change, OF_A_STAGE))?;
+        Ok(document)
+    }
+
+    /// What a test's changes are made to. An embedded learner is tested on the robot as it is in the
+    /// `stage` with this index.
+    fn as_tested(&self, stage: usize) -> Result<Document, Error> {
+        if self.base.sections.embedded.is_some() {
+            self.in_stage(stage)
+        } else {
+            Ok(self.base.document.clone())
+        }
     }
 
     /// Its tables, with its overrides, name, seed and version written in.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use er_evo::Stages;
 use er_lanes::Lanes;
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
@@ -9,8 +10,9 @@ use er_tasks::formula::{Program, Timing, Value, is_true};
 use toml::Table;
 
 use super::sections::StageSection;
-use super::{Experiment, OF_A_STAGE, OF_A_TEST, Scenario};
-use crate::{Design, Error, Founders};
+use super::{Experiment, OF_A_TEST, Scenario};
+use crate::embedded::{self, EmbeddedSection};
+use crate::{Design, Error, Founders, Genome};
 
 /// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
 const SIGNALS: [&str; 4] = ["generation", "best", "mean", "validation"];
@@ -67,7 +69,7 @@ impl Plan {
         test.rehearse(test.finals_trials().into_iter().chain(test.test_trials()))?;
 
         let extra_tests = (0..scenario.base.sections.extra_test.len())
-            .map(|index| ExtraTest::new(&scenario, index));
+            .map(|index| ExtraTest::new(&scenario, &stages, index));
         let extra_tests = extra_tests.collect::<Result<Vec<_>, _>>()?;
 
         let extras = extra_tests
@@ -138,6 +140,35 @@ impl Plan {
         terms.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// The names of the method's own columns in `progress.csv`.
+    pub fn figures(&self) -> Vec<String> {
+        self.embedded().map(|_| embedded::FIGURES.map(String::from).into()).unwrap_or_default()
+    }
+
+    /// The names of the method's own [measures](crate::Summary::measures).
+    pub(crate) fn measures(&self) -> Vec<String> {
+        self.embedded().map(|_| embedded::measures(self.stages.len())).unwrap_or_default()
+    }
+
+    pub(crate) fn embedded(&self) -> Option<EmbeddedSection> {
+        self.scenario.base.sections.embedded
+    }
+
+    /// What the search starts from, which may be nothing.
+    pub(crate) fn first_populations(&self) -> &[Vec<Genome>] {
+        self.founders.as_ref().map_or(&[], |founders| &founders.genomes)
+    }
+
+    /// The share of the work that is done at this point, supposing that every trial runs to its limit.
+    pub(crate) fn share_done(&self, point: &Stages) -> f64 {
+        let Some(current) = point.current() else { return 1.0 };
+        let work = |stages: &[Stage]| stages.iter().map(Stage::most_steps).sum::<f64>();
+        let stage = &self.stages[current];
+        let of_stage = point.generations_in_stage() as f64
+            / stage.experiment.sections.search.generations as f64;
+        (work(&self.stages[..current]) + of_stage * stage.most_steps()) / work(&self.stages)
+    }
+
     /// The control steps after which the search ends, if it has such a limit.
     pub fn budget(&self) -> Option<f64> {
         self.scenario.base.sections.budget
@@ -160,10 +191,15 @@ impl Plan {
 }
 
 impl ExtraTest {
-    fn new(scenario: &Scenario, index: usize) -> Result<Self, Error> {
+    fn new(scenario: &Scenario, stages: &[Stage], index: usize) -> Result<Self, Error> {
         let (base, key) = (&scenario.base, format!("extra_test.{index}"));
         let (own, test) = (&base.sections.extra_test[index], &base.sections.test);
-        let mut document = base.document.clone();
+        let mut ends = stages.iter().scan(0, |end, stage| {
+            *end += stage.experiment.sections.search.generations;
+            Some(*end)
+        });
+        let stage = own.generation.and_then(|generation| ends.position(|end| generation <= end));
+        let mut document = scenario.as_tested(stage.unwrap_or(stages.len() - 1))?;
         match &own.set {
             Some(set) => document.set_all(&format!("{key}.set"), set, OF_A_TEST)?,
             None => document.set_all("test.set", &test.set, OF_A_TEST)?,
@@ -180,22 +216,7 @@ impl ExtraTest {
 impl Stage {
     fn new(scenario: &Scenario, index: usize, section: &StageSection) -> Result<Self, Error> {
         let base = &scenario.base;
-        let mut document = base.document.clone();
-        document.set_all(&format!("stage.{index}.set"), &section.set, OF_A_STAGE)?;
-        if !section.set.is_empty() {
-            let label = if section.name.is_empty() {
-                index.to_string()
-            } else {
-                format!("`{}`", section.name)
-            };
-            document.during = Some(format!("stage {label}"));
-        }
-
-        scenario
-            .every_stage
-            .iter()
-            .try_for_each(|change| document.set_within(change, OF_A_STAGE))?;
-
+        let document = scenario.in_stage(index)?;
         let compile = |formula| {
             let mut find = |name: &str| {
                 let index = SIGNALS.iter().position(|&signal| signal == name);

@@ -1,4 +1,4 @@
-//! A scenario's `[[robot]]`, which joins a body from `er-physics` to a network from `er-neuro`.
+//! A scenario's `[[robot]]`, which joins a body from `er-physics` to a controller.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +24,7 @@ pub(crate) struct RobotSection {
     count: usize,
     /// The sensors that the controller sees, in order.
     pub inputs: Vec<String>,
-    /// The network.
+    /// What turns its inputs into outputs.
     pub controller: ControllerSection,
     /// Where each starts.
     #[serde(default)]

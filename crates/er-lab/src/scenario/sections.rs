@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use er_evo::{EsSettings, GaSettings};
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use er_physics::{EngineKind, World, check_name};
+use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
 use er_tasks::formula::Formula;
 use er_tasks::{Rule, Trial};
 use schemars::JsonSchema;
@@ -15,7 +16,9 @@ use super::Override;
 use super::document::Document;
 use super::map::MapSection;
 use super::robot::RobotSection;
-use crate::{Error, Map, Recording};
+use crate::controllers::Breeder;
+use crate::embedded::EmbeddedSection;
+use crate::{Design, Error, Form, Map, Recording};
 
 const MOST_TRIALS: usize = 1_000_000;
 /// Bounds the memory for one generation's outcomes.
@@ -78,6 +81,9 @@ pub(crate) struct Sections {
     /// The stages of the search, in order. Without any, there is one with no changes.
     #[serde(default)]
     pub stage: Vec<StageSection>,
+    /// Makes the search go on in a model, beside a robot that uses what it finds. The stages are then
+    /// what happens to that robot, and the search is not told of them.
+    pub embedded: Option<EmbeddedSection>,
     /// How the champion is chosen.
     #[serde(default)]
     pub finals: Finals,
@@ -101,7 +107,7 @@ fn one() -> u64 {
 }
 
 /// Evolution.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Search {
     /// The optimiser.
@@ -122,11 +128,17 @@ pub(crate) struct Search {
     /// This many standard deviations of those trials are taken off that score. It may be negative.
     pub caution: f64,
     /// How weights are encoded and mutated.
-    pub genome: Genome,
+    pub genome: GenomeSection,
     /// For the genetic algorithm.
     pub ga: GaSettings,
     /// For the evolution strategy.
     pub es: EsSettings,
+    /// For rule sets.
+    pub rules: RuleSettings,
+    /// For trees.
+    pub tree: TreeSettings,
+    /// For classifier systems.
+    pub classifiers: ClassifierSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -141,14 +153,17 @@ pub(crate) enum Combine {
 pub(crate) enum SearchKind {
     /// A generational genetic algorithm.
     Ga,
-    /// An evolution strategy with mirrored samples, ranks and Adam.
+    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only networks.
     Es,
+    /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
+    /// trials.
+    Lifetime,
 }
 
 /// The genes of all teams' networks.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Genome {
+pub(crate) struct GenomeSection {
     /// What a gene is. The strategy always uses reals.
     pub kind: GenomeKind,
     /// Genes start from -`range` to `range`, and the genetic algorithm keeps them there.
@@ -253,14 +268,17 @@ impl Default for Search {
             trials: 8,
             combine: Combine::Mean,
             caution: 0.0,
-            genome: Genome::default(),
+            genome: GenomeSection::default(),
             ga: GaSettings::default(),
             es: EsSettings::default(),
+            rules: RuleSettings::default(),
+            tree: TreeSettings::default(),
+            classifiers: ClassifierSettings::default(),
         }
     }
 }
 
-impl Default for Genome {
+impl Default for GenomeSection {
     fn default() -> Self {
         Self { kind: GenomeKind::Reals, range: 5.0, mutation: 0.1, sigma: 1.0, bits: 8 }
     }
@@ -289,13 +307,14 @@ impl Sections {
         super::defaults::fill_in(document)?.read()
     }
 
-    /// Checks the sections that are this crate's own, for a controller of this many `genes`.
-    pub fn check(&self, genes: usize) -> Result<(), BadSetting> {
+    /// Checks the sections that are this crate's own, for controllers of these `designs`.
+    pub fn check(&self, designs: &[Design]) -> Result<(), BadSetting> {
         let Self { search, validation, finals, test, .. } = self;
         let is_a_path =
             self.name.as_ref().is_some_and(|name| name.contains(std::path::is_separator));
         require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
-        search.check(genes).map_err(|bad| bad.under("search"))?;
+        search.check(designs).map_err(|bad| bad.under("search"))?;
+        self.embedded.map_or(Ok(()), |embedded| embedded.check(self))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;
         check_trials("validation.trials", validation.trials, search.populations)?;
         require_within("finals.finalists", finals.finalists, 1..=1000)?;
@@ -324,7 +343,7 @@ impl Sections {
     }
 }
 
-fn check_trials(key: &str, trials: usize, genomes: usize) -> Result<(), BadSetting> {
+pub(crate) fn check_trials(key: &str, trials: usize, genomes: usize) -> Result<(), BadSetting> {
     require_within(key, trials, 1..=MOST_TRIALS)?;
     let cause = format!(
         "{genomes} genomes with {trials} trials each pass the limit of {MOST_TRIALS_AT_ONCE} at once"
@@ -335,14 +354,30 @@ fn check_trials(key: &str, trials: usize, genomes: usize) -> Result<(), BadSetti
 impl Search {
     /// How many genomes a generation has, over all populations.
     pub fn genomes(&self) -> usize {
-        self.populations * self.population
+        self.populations * if self.kind == SearchKind::Lifetime { 1 } else { self.population }
     }
 
-    fn check(&self, genes: usize) -> Result<(), BadSetting> {
+    /// About how many numbers a genome can come to hold.
+    pub fn genome_size(&self, designs: &[Design]) -> usize {
+        const RULE: usize = 40;
+        let size = |design: &Design| match &design.form {
+            Form::Network(architecture) => architecture.weight_count(),
+            Form::Rules(_) => RULE * self.rules.most,
+            Form::Tree(_) => 2 * self.tree.most_nodes,
+            Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
+        };
+        designs.iter().map(size).sum()
+    }
+
+    fn check(&self, designs: &[Design]) -> Result<(), BadSetting> {
+        self.rules.check().map_err(|bad| bad.under("rules"))?;
+        self.tree.check().map_err(|bad| bad.under("tree"))?;
+        self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;
+        Breeder::new(self, designs)?;
         require_within("generations", self.generations, 1..=1_000_000_000)?;
         require_within("populations", self.populations, 1..=10_000)?;
         require_within("population", self.population, 2..=1_000_000)?;
-        let genomes = self.genomes();
+        let (genomes, genes) = (self.genomes(), self.genome_size(designs));
         let cause = format!(
             "{genomes} genomes of {genes} genes pass the limit of {MOST_GENES_AT_ONCE} genes"
         );
@@ -357,7 +392,16 @@ impl Search {
         self.es.check().map_err(|bad| bad.under("es"))?;
         match self.kind {
             SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
-            SearchKind::Es => EsSettings::check_population(self.population),
+            SearchKind::Es => {
+                let cause = r#"the evolution strategy varies only networks; use "ga""#;
+                require(
+                    designs.iter().all(|design| design.form.network().is_some()),
+                    "kind",
+                    cause,
+                )?;
+                EsSettings::check_population(self.population)
+            }
+            SearchKind::Lifetime => Ok(()),
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::{Champion, Error, Founders, Plan, Progress, Scenario, Summary, TrialS
 const SCENARIO: &str = "scenario.toml";
 pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
+const TEXT: &str = "champion.txt";
 const TRIALS: &str = "trials.csv";
 const SUMMARY: &str = "summary.json";
 pub(super) const CHECKPOINT: &str = "checkpoint.bin";
@@ -142,12 +143,14 @@ impl RunFolder {
     /// The generations so far.
     pub fn progress(&self) -> Result<impl Iterator<Item = Result<Progress, Error>> + use<>, Error> {
         let path = self.file(PROGRESS);
+        let mut lines = self.progress_lines()?.enumerate();
+        let terms = lines.next().map_or(0, |(_, header)| log::count_terms(&header));
         let parse = move |(number, line): (usize, String)| {
             let cause = || format!("line {} is not a generation's row", number + 1);
-            log::parse(&line)
+            log::parse(&line, terms)
                 .ok_or_else(|| Error::Unreadable { path: path.clone(), cause: cause() })
         };
-        Ok(self.progress_lines()?.enumerate().skip(1).map(parse))
+        Ok(lines.map(parse))
     }
 
     pub(crate) fn log(&self, plan: &Plan, mark: Option<Mark>) -> Result<Log, Error> {
@@ -157,6 +160,7 @@ impl RunFolder {
     /// Saves the results, which marks the run as finished.
     pub(crate) fn finish(&self, champion: &Champion, summary: &Summary) -> Result<(), Error> {
         save(&self.file(CHAMPION), to_json(champion))?;
+        champion.text().map_or(Ok(()), |text| save(&self.file(TEXT), text))?;
         save(&self.file(TRIALS), to_csv(&summary.test.each))?;
         let previous = self.file(PREVIOUS);
         if previous.exists() {

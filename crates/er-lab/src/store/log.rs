@@ -13,6 +13,9 @@ use crate::{Error, Plan, Progress};
 /// Someone who watches the file sees a row within about this long.
 const FLUSH_EVERY: Duration = Duration::from_millis(200);
 
+/// How the column of a term begins.
+const TERM: &str = "term.";
+
 /// The start of a log: its length, and its CRC-32.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Mark {
@@ -94,22 +97,35 @@ pub(crate) fn header(plan: &Plan) -> String {
         "validation_success",
         "non_finite",
     ];
-    let terms = plan.terms().into_iter().map(|name| format!("term.{name}"));
-    line(&fixed.map(str::to_owned).into_iter().chain(terms).collect::<Vec<_>>())
+    let terms = plan.terms().into_iter().map(|name| format!("{TERM}{name}"));
+    line(
+        &fixed
+            .map(str::to_owned)
+            .into_iter()
+            .chain(terms)
+            .chain(plan.figures())
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub(crate) fn row(progress: &Progress) -> String {
     line(progress)
 }
 
-/// The generation in a `line`, which holds only numbers.
-pub(super) fn parse(line: &str) -> Option<Progress> {
+pub(super) fn count_terms(header: &str) -> usize {
+    header.split(',').filter(|column| column.starts_with(TERM)).count()
+}
+
+/// The generation in a `line`, which holds only numbers, and has this many `terms`.
+pub(super) fn parse(line: &str, terms: usize) -> Option<Progress> {
     let cells: Vec<_> = line.trim_end().split(',').collect();
-    let [generation, stage, steps, best, mean, validation, success, non_finite, ref terms @ ..] =
+    let [generation, stage, steps, best, mean, validation, success, non_finite, ref rest @ ..] =
         cells[..]
     else {
         return None;
     };
+    let (terms, figures) = rest.split_at_checked(terms)?;
+    let numbers = |cells: &[&str]| cells.iter().map(|cell| cell.parse().ok()).collect();
     Some(Progress {
         generation: generation.parse().ok()?,
         stage: stage.parse().ok()?,
@@ -119,7 +135,8 @@ pub(super) fn parse(line: &str) -> Option<Progress> {
         validation: validation.parse().ok(),
         validation_success: success.parse().ok(),
         non_finite: non_finite.parse().ok()?,
-        terms: terms.iter().map(|term| term.parse().ok()).collect(),
+        terms: numbers(terms),
+        figures: numbers(figures),
         done: 0.0,
     })
 }

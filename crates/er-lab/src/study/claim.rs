@@ -126,9 +126,9 @@ impl Claim {
             self.at_least.is_none_or(|it| value >= it) && self.at_most.is_none_or(|it| value <= it)
         };
         // The runs that have no value may be just those that would have told against it.
-        let lacking = names()
-            .map(|name| study.sections.seeds - sample(name).map_or(0, |it| it.scores().len()))
-            .sum();
+        let named = study.conditions.iter().filter(|own| names().any(|name| *name == own.name));
+        let lacking =
+            named.map(|own| own.seeds - sample(&own.name).map_or(0, |it| it.scores().len())).sum();
         let decided = lacking == 0;
         Verdict {
             name: self.name.clone(),

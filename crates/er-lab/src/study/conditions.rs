@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use er_lanes::setting::{BadSetting, require};
+use er_lanes::setting::{BadSetting, require, require_within};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -19,6 +19,7 @@ const LONGEST_STEM: usize = 48;
 #[serde(deny_unknown_fields)]
 pub(super) struct ConditionSection {
     name: String,
+    pub seeds: Option<usize>,
     #[serde(default)]
     set: Table,
 }
@@ -26,6 +27,7 @@ pub(super) struct ConditionSection {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Condition {
     pub name: String,
+    pub seeds: usize,
     /// Its overrides in order, each with the key of the study that gives it.
     pub changes: Vec<(Override, String)>,
     /// What its plan measures, and the index of that plan's last stage, once those are known.
@@ -46,25 +48,33 @@ impl Condition {
         );
 
         let (mut conditions, mut names) = (Vec::new(), HashSet::new());
-        for (index, ConditionSection { name, set }) in study.condition.iter().enumerate() {
+        for (index, ConditionSection { name, seeds, set }) in study.condition.iter().enumerate() {
             let key = format!("condition.{index}");
             check_label(&format!("{key}.name"), name)?;
             require(names.insert(name), format!("{key}.name"), "another condition has this name")?;
             let changes = [&common[..], &written_at(&format!("{key}.set"), set)].concat();
-            conditions.push(Self { name: name.clone(), changes, ..Self::default() });
+            let seeds = seeds.unwrap_or(study.seeds);
+            require_within(format!("{key}.seeds"), seeds, 1..=MOST_RUNS)?;
+            conditions.push(Self { name: name.clone(), seeds, changes, ..Self::default() });
         }
         if conditions.is_empty() {
             let name = if study.grid.is_empty() { "all" } else { "" };
-            conditions.push(Self { name: name.to_owned(), changes: common, ..Self::default() });
+            conditions.push(Self {
+                name: name.to_owned(),
+                seeds: study.seeds,
+                changes: common,
+                ..Self::default()
+            });
         }
+        let seeds = conditions.iter().map(|own| own.seeds).max().unwrap_or(1);
         for (key, values) in axes("", &study.grid)? {
-            require_room(&format!("grid.{key}"), conditions.len() * values.len(), study.seeds)?;
+            require_room(&format!("grid.{key}"), conditions.len() * values.len(), seeds)?;
             conditions = conditions
                 .iter()
                 .flat_map(|own| values.iter().map(|value| own.with(&key, value)))
                 .collect();
         }
-        require_room("seeds", conditions.len(), study.seeds)?;
+        require_room("seeds", conditions.len(), seeds)?;
 
         let reseeds = conditions
             .iter()
@@ -92,6 +102,7 @@ impl Condition {
         Self {
             name: format!("{}{comma}{key}={shown}", self.name),
             changes: [&self.changes[..], &[change]].concat(),
+            seeds: self.seeds,
             ..Self::default()
         }
     }

@@ -58,7 +58,7 @@ impl StudyFolder {
             .as_ref()
             .filter(|_| !plan.scenario.starts_by_seed())
             .map(Founders::to_json);
-        for seed in study.seeds() {
+        for seed in study.seeds(condition) {
             let Ok(run) = RunFolder::open(self.run(study, condition, seed)) else { continue };
             let unseeded = run.scenario_text()?.replacen(&format!("\nseed = {seed}\n"), "\n", 1);
             require_same(&unseeded, &settings, run.path())?;

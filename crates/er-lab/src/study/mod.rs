@@ -95,7 +95,11 @@ impl Study {
             )));
         }
         seeds.map_or(Ok(()), |seeds| document.set(&Override::new("seeds", seeds)))?;
-        let sections: Sections = document.read()?;
+        let mut sections: Sections = document.read()?;
+        sections
+            .condition
+            .iter_mut()
+            .for_each(|own| own.seeds = own.seeds.filter(|_| seeds.is_none()));
         let conditions = sections
             .check()
             .and_then(|()| Condition::all(&sections))
@@ -111,7 +115,9 @@ impl Study {
                 own.measures.iter().filter(|&it| !study.measures.contains(it)).cloned().collect();
             study.measures.extend(new);
             if plan.scenario.starts_by_seed() {
-                study.seeds().try_for_each(|seed| study.plan(condition, seed).map(|_| ()))?;
+                study
+                    .seeds(condition)
+                    .try_for_each(|seed| study.plan(condition, seed).map(|_| ()))?;
             }
         }
         study.check_names().map_err(|bad| study.document.blame(bad))?;
@@ -146,17 +152,21 @@ impl Study {
     /// Its runs, as a condition's index and a seed. Every condition has a seed before any has the
     /// next, so a study that is stopped early is still even.
     pub fn runs(&self) -> impl Iterator<Item = (usize, u64)> + use<> {
-        let conditions = self.conditions.len();
-        self.seeds().flat_map(move |seed| (0..conditions).map(move |at| (at, seed)))
+        let seeds: Vec<_> = (0..self.conditions.len()).map(|at| self.seeds(at)).collect();
+        let all = seeds[0].start..seeds.iter().map(|own| own.end).max().unwrap_or_default();
+        all.flat_map(move |seed| {
+            let conditions = seeds.iter().enumerate().filter(|(_, own)| own.contains(&seed));
+            conditions.map(|(at, _)| (at, seed)).collect::<Vec<_>>()
+        })
     }
 
-    fn seeds(&self) -> std::ops::Range<u64> {
+    fn seeds(&self, condition: usize) -> std::ops::Range<u64> {
         let first = u64::from(self.sections.first_seed);
-        first..first + self.sections.seeds as u64
+        first..first + self.conditions[condition].seeds as u64
     }
 
     fn first_plan(&self, condition: usize) -> Result<Plan, Error> {
-        self.plan(condition, self.seeds().start)
+        self.plan(condition, self.seeds(condition).start)
     }
 
     /// The plan of one run. A fault in an override is blamed on the study's file.

@@ -19,6 +19,8 @@ pub(super) enum Measure {
     Solved,
     StepsToSuccess,
     Steps,
+    /// One of the method's own.
+    Own(String),
 }
 
 impl Measure {
@@ -51,6 +53,7 @@ impl Measure {
                 .map(|_| Self::StepsToSuccess),
         );
         measures.push(Self::Steps);
+        measures.extend(plan.measures().into_iter().map(Self::Own));
         measures.extend(
             plan.extra_tests.iter().flat_map(|extra| of_test(&extra.name, &extra.experiment)),
         );
@@ -82,6 +85,7 @@ impl Measure {
             Self::Term(name, term) => test(name)?.terms.get(term).copied(),
             Self::Solved => Some(f64::from(summary.test.success >= solved_at)),
             Self::StepsToSuccess => Some(steps_to_success),
+            Self::Own(name) => summary.measures.get(name).copied(),
             Self::Steps => Some(summary.steps as f64),
         }
     }
@@ -95,6 +99,7 @@ impl fmt::Display for Measure {
             Self::Term(test, term) => write!(formatter, "{test}.{term}"),
             Self::Solved => formatter.write_str("solved"),
             Self::StepsToSuccess => formatter.write_str("steps_to_success"),
+            Self::Own(name) => formatter.write_str(name),
             Self::Steps => formatter.write_str("steps"),
         }
     }

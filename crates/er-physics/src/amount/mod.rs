@@ -39,8 +39,8 @@ macro_rules! dimensions {
 }
 
 dimensions! {
-    Length in Metres: "a length such as \"23 mm\"", [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254)];
-    Speed in MetresPerSecond: "a speed such as \"80 mm/s\"", [("m/s", 1.0), ("cm/s", 0.01), ("mm/s", 0.001), ("in/s", 0.0254)];
+    Length in Metres: "a length such as \"23 mm\"", [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
+    Speed in MetresPerSecond: "a speed such as \"80 mm/s\"", [("m/s", 1.0), ("cm/s", 0.01), ("mm/s", 0.001), ("in/s", 0.0254), ("ft/s", 0.3048)];
     Angle in Radians: "an angle such as \"90 deg\"", [("rad", 1.0), ("deg", DEGREE), ("°", DEGREE)];
     Time in Seconds: "a time such as \"100 ms\"", [("s", 1.0), ("ms", 0.001)];
     Mass in Kilograms: "a mass such as \"80 g\"", [("kg", 1.0), ("g", 0.001)];

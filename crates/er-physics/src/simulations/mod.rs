@@ -75,7 +75,7 @@ impl Simulations {
         let scene = &mut self.scenes[lane];
         scene.draw(&self.setup, &mut self.builder, seed.child(0))?;
         self.engine.reset(lane, scene);
-        self.landmarks.reset(lane, scene);
+        self.landmarks.reset(lane, scene, self.setup.step.high);
         self.streams[lane] = seed.child(3).stream();
         for (unit, start) in self.units.iter_mut().zip(&scene.robots) {
             unit.reset(lane, &self.setup.robots[unit.team], &start.chassis, &mut self.rings, seed);
@@ -90,7 +90,7 @@ impl Simulations {
             route.reset(lane);
         }
         if let Some(tiles) = &mut self.tiles {
-            tiles.reset(lane, &self.engine.bodies().poses, &mut self.signals);
+            tiles.reset(lane, &self.scenes[lane], &self.engine.bodies().poses, &mut self.signals);
         }
         Ok(())
     }
@@ -181,6 +181,7 @@ impl Simulations {
         step.store(steps);
         states[0][State::Time as usize].store(steps * self.setup.step.high);
 
+        self.landmarks.roam(simd);
         let (bodies, per_step) =
             (self.engine.bodies(), Wide::splat(simd, 1.0 / self.setup.step.high));
         for unit in &mut self.units {
@@ -190,7 +191,7 @@ impl Simulations {
             route.observe(simd, &bodies.poses, &self.landmarks.zones, &mut self.signals);
         }
         if let Some(tiles) = &mut self.tiles {
-            tiles.observe(simd, live, &bodies.poses, &mut self.signals);
+            tiles.observe(simd, live, &self.scenes, &bodies.poses, &mut self.signals);
         }
     }
 }

@@ -19,7 +19,7 @@ fn a_zone_gives_its_distance_and_a_goal_sensor_its_bearing() {
     for engine in ENGINES {
         let mut setup =
             Setup::new(world.clone(), khepera(0.1, 0.09, std::f32::consts::FRAC_PI_2), engine);
-        let sensors = [Aspect::Ahead, Aspect::Left, Aspect::Range]
+        let sensors = [Aspect::Ahead, Aspect::Left, Aspect::Angle, Aspect::Range]
             .map(|aspect| Signal::Sensor(Sensor::Goal(Thing::Zone(1), aspect)));
         let facts = [(0, Fact::Inside), (1, Fact::Inside), (1, Fact::Distance)]
             .map(|(zone, fact)| Signal::Of(Thing::Zone(zone), fact));
@@ -30,7 +30,8 @@ fn a_zone_gives_its_distance_and_a_goal_sensor_its_bearing() {
         (0..11).for_each(|_| simulations.step(LaneSet::only(0), &FORWARD.map(Lanes::splat)));
         simulations.sense(LaneSet::only(0));
         // The goal is 0.3 m ahead and 0.4 m to the right, in an arena with a diagonal of 2 m.
-        for (index, expected) in indices.into_iter().zip([0.8, 0.1, 0.25, 0.0, 0.0, 0.5]) {
+        for (index, expected) in indices.into_iter().zip([0.8, 0.1, 0.352_416, 0.25, 0.0, 0.0, 0.5])
+        {
             assert_near(simulations.signals()[index][0], expected, 1e-5);
         }
     }
@@ -134,5 +135,22 @@ fn a_group_of_objects_gives_its_nearest_its_middle_and_how_many_are_in_a_zone() 
             .into_iter()
             .zip(expected)
             .for_each(|(at, it)| assert_near(simulation.signal(at), it, 1e-5));
+    }
+}
+
+#[test]
+fn a_roaming_zone_keeps_its_speed_and_stays_in_the_arena() {
+    let lamp = Zone { speed: Some(0.1.into()), ..zone("lamp", 0.1, 0.1) };
+    let world = World { zones: vec![lamp], ..World::new(0.4, 0.3) };
+    let mut setup = Setup::new(world, khepera(0.1, 0.1, 0.0), ENGINES[0]);
+    let indices = [Fact::X, Fact::Y].map(|fact| setup.watch(0, Signal::Of(Thing::Zone(0), fact)));
+    let (mut simulations, mut last) = (Simulations::new(setup).unwrap(), [0.1, 0.1]);
+    simulations.reset(0, Seed(0)).unwrap();
+    for _ in 0..500 {
+        simulations.step(LaneSet::only(0), &FORWARD.map(Lanes::splat));
+        let [x, y] = indices.map(|index| simulations.signals()[index][0]);
+        assert_near(libm::hypotf(x - last[0], y - last[1]), 0.01, 1e-5);
+        assert!((0.0..=0.4).contains(&x) && (0.0..=0.3).contains(&y));
+        last = [x, y];
     }
 }

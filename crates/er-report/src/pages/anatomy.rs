@@ -1,26 +1,36 @@
 //! The part of a run's page that looks inside the controller.
 
-use er_lab::{Lesions, Loss, ModuleUse, Replay};
+use er_lab::{Brain, Lesions, Loss, Mind, ModuleUse, Replay};
 use maud::{Markup, html};
 
 use crate::figure;
 use crate::picture::chart::{self, Row};
 use crate::picture::network;
 
+/// Of a program.
+const MOST_LINES: usize = 2000;
+
 /// An analysis that fails leaves a note in its place.
 pub(super) fn anatomy(replay: &Replay) -> Markup {
     let (brains, lesions, used) = (replay.brains(), replay.lesions(), replay.module_use());
     html! {
-        @for brain in &brains {
-            @let (picture, is_whole) = network::diagram(brain);
-            @let heading = if brains.len() > 1 { format!("The network of {}", brain.design.robot) } else { "The network".to_owned() };
-            (super::exhibit("network", &heading, picture, html! {
-                "Blue links excite and orange ones inhibit. Biases are not drawn."
-                @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
-            }))
+        @for Brain { design, mind } in &brains {
+            @let owner = if brains.len() > 1 { format!(" of {}", design.robot) } else { String::new() };
+            @let heading = format!("The {}{owner}", design.form.noun());
+            @match (design.form.network(), mind) {
+                (Some(architecture), Mind::Weights(weights)) => {
+                    @let (picture, is_whole) = network::diagram(design, architecture, weights);
+                    (super::exhibit("network", &heading, picture, html! {
+                        "Blue links excite and orange ones inhibit. Biases are not drawn."
+                        @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
+                    }))
+                }
+                (_, Mind::Text(lines)) => (listing(&heading, lines)),
+                _ => {}
+            }
         }
         @match lesions {
-            Ok(Some(lesions)) => (losses(&lesions)),
+            Ok(Some(lesions)) => (losses(&lesions, brains.iter().any(|brain| brain.design.form.network().is_some()))),
             Ok(None) => p.caption { "No lesions were tried. They need two or more test trials that are quick and have finite scores." },
             Err(error) => p.caption { "The lesions could not be tried: " (error) },
         }
@@ -31,7 +41,28 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
     }
 }
 
-fn losses(lesions: &Lesions) -> Markup {
+/// A program's text. Each run of rules is numbered from 0, as the replay numbers it.
+fn listing(heading: &str, lines: &[String]) -> Markup {
+    let is_rule = |line: &String| line.starts_with("IF ");
+    let shown = &lines[..lines.len().min(MOST_LINES)];
+    html! {
+        div.table.wide {
+            h3 { (heading) }
+            div.listing tabindex="0" {
+                @for run in shown.chunk_by(|a, b| is_rule(a) == is_rule(b)) {
+                    @if is_rule(&run[0]) { ol start="0" { @for rule in run { li { code { (rule) } } } } }
+                    @else { code { (run.join("\n")) } }
+                }
+            }
+            p.caption {
+                @if lines.len() > MOST_LINES { "These are the first " (MOST_LINES) " of " (lines.len()) " lines. " }
+                "The run's " code { "champion.txt" } " has this text, which can be a scenario's " code { "controller.text" } "."
+            }
+        }
+    }
+}
+
+fn losses(lesions: &Lesions, has_network: bool) -> Markup {
     let row = |Loss { piece, is_sensor, loss, error }: &Loss| Row {
         name: piece.clone(),
         colour: usize::from(!is_sensor),
@@ -46,9 +77,10 @@ fn losses(lesions: &Lesions) -> Markup {
         picture,
         html! {
             "One piece at a time is cut out, for " (lesions.trials) " test trials on fast, in which the whole scores "
-            (figure(lesions.intact)) ". A sensor then reads zero, a neuron is not heard, and a motor rests. A module that competes never wins, and a gated one rests its motors. "
+            (figure(lesions.intact)) ". A sensor then reads zero"
+            @if has_network { ", a neuron is not heard, and a motor rests. A module that competes never wins, and a gated one rests its motors" } ". "
             "Whiskers are one standard error."
-            @if lesions.untried > 0 { " Its " (lesions.untried) " neurons and modules are too many to try." }
+            @if lesions.untried > 0 { " Its " (lesions.untried) " other pieces are too many to try." }
         },
     )
 }

@@ -1,6 +1,8 @@
 //! The replay on a page. Each film's first frame is SVG, and a reel of numbers tells the script how
 //! its attributes and the gauges then change.
 
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use er_lab::{Error, Pick, Replay, TrialScore};
 use er_lanes::picture::GaugeKind;
@@ -19,11 +21,12 @@ const EARLIER: [usize; 3] = [0, 40, 80];
 
 /// A kind of gauge, with the heading and the style of its strips.
 type Group = (GaugeKind, &'static str, &'static str);
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     (GaugeKind::Event, "Events", "ticks"),
     (GaugeKind::Fitness, "Fitness, if the trial ended now", "unbounded"),
     (GaugeKind::Term, "Fitness, if the trial ended now", "unbounded"),
-    (GaugeKind::Choice, "Module in control", "colours"),
+    (GaugeKind::Choice, "In control", "colours"),
+    (GaugeKind::Rule, "Rule that fires", "colours"),
     (GaugeKind::Sensor, "Sensors", "level"),
     (GaugeKind::Motor, "Motors", "centred"),
     (GaugeKind::Neuron, "Neurons", "level"),
@@ -64,6 +67,8 @@ struct Strip {
     values: Column,
     /// The frames in which it is not finite.
     gaps: Vec<usize>,
+    /// What those of its values that occur stand for.
+    labels: BTreeMap<usize, String>,
 }
 
 impl Column {
@@ -222,14 +227,23 @@ impl Strip {
             let values = || film.frames.iter().map(|frame| f64::from(frame.values[at]));
             let largest = values().map(f64::abs).filter(|it| it.is_finite()).fold(1e-30, f64::max);
             // Three digits of whatever has no bounds of its own.
-            let unit = if style == "unbounded" || largest > 10.0 {
+            let unit = if style == "colours" {
+                1.0
+            } else if style == "unbounded" || largest > 10.0 {
                 libm::exp10(libm::log10(largest).floor() - 2.0)
             } else {
                 0.01
             };
             let gaps =
                 values().enumerate().filter(|(_, it)| !it.is_finite()).map(|(at, _)| at).collect();
+            let mut labels = BTreeMap::new();
+            for index in values().filter(|it| it.is_finite()).map(|it| it as usize) {
+                if let Some(label) = gauge.labels.get(index) {
+                    labels.entry(index).or_insert_with(|| label.clone());
+                }
+            }
             Self {
+                labels,
                 group,
                 style,
                 name: gauge.name.clone(),

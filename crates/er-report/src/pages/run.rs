@@ -3,13 +3,11 @@
 use er_lab::{Error, Plan, Progress, Replay, RunFolder, Score, Summary};
 use maud::{Markup, html};
 
-use super::{Freshness, anatomy, ending, page, player, table, thinned};
-use crate::picture::chart::{self, Curve, Row};
+use super::{Freshness, anatomy, ending, learning, page, player, table};
+use crate::picture::chart::{self, Row};
 use crate::replay::SIGNATURE;
 use crate::{Table, figure};
 
-/// Of each curve.
-const MOST_POINTS: usize = 400;
 /// A longer scenario is left to its own file.
 const LONGEST_SCENARIO: usize = 60_000;
 
@@ -38,11 +36,11 @@ impl RunPage<'_> {
                 div { dt { "Seed" } dd { (scenario.seed()) } }
                 div { dt { "Generations" } dd { (last.generation) } }
                 div { dt { "Control steps" } dd { (crate::count(last.steps as f64)) } }
-                div { dt { "Weights" } dd { (self.plan.test.genes()) } }
+                @if let weights @ 1.. = self.plan.test.genes() { div { dt { "Weights" } dd { (weights) } } }
                 @if let Some(founders) = &self.plan.founders { div { dt { "Started from" } dd { (founders.origin) } } }
             }
             @if let Some(replay) = self.replay { section { h2 { "Replay" } (player::player(replay, self.trial)?) } }
-            @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (self.learning(&rows)) } } }
+            @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (learning::learning(self.plan, &rows, summary.as_ref())) } } }
             @if let Some((replay, summary)) = tested.zip(summary.as_ref()) {
                 section { h2 { "Test" } div.columns { (table(&scores(summary, !replay.changes.is_empty()))) (endings(replay)) } }
                 section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)) } }
@@ -68,51 +66,6 @@ impl RunPage<'_> {
             ""
         };
         format!("Unfinished: this run {state}. It has done {} generations.{shown}", last.generation)
-    }
-
-    fn learning(&self, rows: &[Progress]) -> Markup {
-        let stages: Vec<_> = rows.chunk_by(|a, b| a.stage == b.stage).collect();
-        let curve = |name: &str, value: &dyn Fn(&Progress) -> Option<f64>| {
-            let stretch = |stage: &&[Progress]| {
-                let points: Vec<_> = stage
-                    .iter()
-                    .filter_map(|row| Some([row.generation as f64, value(row)?]))
-                    .collect();
-                thinned(&points, MOST_POINTS * stage.len() / rows.len() + 2)
-            };
-            let stretches =
-                stages.iter().map(stretch).filter(|stretch| !stretch.is_empty()).collect();
-            Curve { name: name.to_owned(), stretches, band: Vec::new() }
-        };
-        let marks = stages.iter().filter(|_| self.plan.stages.len() > 1);
-        let marks: Vec<_> = marks
-            .map(|stage| ((stage[0].generation - 1) as f64, (stage[0].stage + 1).to_string()))
-            .collect();
-        let fitness = [
-            curve("best", &|row| Some(row.best)),
-            curve("mean", &|row| Some(row.mean)),
-            curve("validation", &|row| row.validation),
-        ];
-        let terms = self.plan.terms().into_iter().enumerate();
-        let terms: Vec<_> =
-            terms.map(|(at, name)| curve(name, &|row| *row.terms.get(at)?)).collect();
-        let caption = html! {
-            "The best and mean of each generation on its training trials, and the best leader on the validation trials."
-            @if rows.len() > MOST_POINTS { " Neighbouring generations are averaged." }
-            @if !marks.is_empty() {
-                " Each stage has its own conditions, so scores jump between them:"
-                @for (index, stage) in self.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.name.is_empty()) {
-                    " " span.stage-name { b { (index + 1) } " " (stage.name) }
-                }
-            }
-        };
-        html! {
-            (super::exhibit("fitness", "Fitness", chart::curves(["generation", "fitness"], &fitness, &marks), caption))
-            @if !terms.is_empty() {
-                @let picture = chart::curves(["generation", "mean over trials"], &terms, &marks);
-                (super::exhibit("terms", "Terms", picture, html! { "Those of each generation's best genome, up to eight." }))
-            }
-        }
     }
 
     fn recipe(&self) -> Markup {

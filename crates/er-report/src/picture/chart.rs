@@ -149,7 +149,7 @@ pub(crate) fn curves(
             path d=(path(lines) + &key) fill="none" stroke=(SERIES[index]) stroke-width="1.8" stroke-linejoin="round"
                 stroke-dasharray=(DASHES[if curves.len() > 3 { index % DASHES.len() } else { 0 }]) {}
             @let lone = curve.stretches.iter().filter(|stretch| stretch.len() == 1).filter_map(|stretch| place(stretch[0]));
-            (dots(lone.chain(is_dotted.then_some([x + 20.0, y - 4.0])), SERIES[index], 5.0, 1.0))
+            (dots(lone.chain(is_dotted.then_some([x + 20.0, y - 4.0])), SERIES[index], if is_dotted { 9.0 } else { 5.0 }, 1.0))
             @for (at, line) in name.iter().enumerate() { text x=(x + 31.0) y=(y + LINE * at as f64) { (line) } }
         }
     };

@@ -1,7 +1,7 @@
 //! A diagram of a network: layers from left to right, and links as thick as they are strong.
 
-use er_lab::Brain;
-use er_neuro::Unit;
+use er_lab::Design;
+use er_neuro::{Architecture, Unit};
 use maud::{Markup, html};
 
 use super::{PAPER, SERIES, TEXT, clipped, svg, tenths};
@@ -13,8 +13,12 @@ const MOST_UNITS: usize = 40;
 const MOST_LINKS: usize = 400;
 
 /// The diagram, and whether it is all of the network.
-pub(crate) fn diagram(brain: &Brain) -> (Markup, bool) {
-    let (design, mut layers) = (&brain.design, brain.design.architecture.layers());
+pub(crate) fn diagram(
+    design: &Design,
+    architecture: &Architecture,
+    genes: &[f32],
+) -> (Markup, bool) {
+    let mut layers = architecture.layers();
     layers.iter_mut().for_each(|layer| layer.truncate(MOST_UNITS));
     let name = |unit| clipped(&design.name_of(unit), 27);
     let margin = |layer: &[Unit]| {
@@ -33,10 +37,9 @@ pub(crate) fn diagram(brain: &Brain) -> (Markup, bool) {
             .find_map(|(layer, units)| Some(place(layer, units.iter().position(|&it| it == unit)?)))
     };
 
-    let weights = design
-        .architecture
+    let weights = architecture
         .links()
-        .zip(&brain.weights)
+        .zip(genes)
         .filter_map(|((from, to), &weight)| Some((from?, to, weight)));
     let all = weights.clone().count();
     let mut links: Vec<_> =
@@ -60,6 +63,6 @@ pub(crate) fn diagram(brain: &Brain) -> (Markup, bool) {
             }
         }
     };
-    let is_whole = links.len() == all && design.architecture.links().count() == brain.weights.len();
+    let is_whole = links.len() == all && architecture.links().count() == genes.len();
     (svg("The network", [0.0, 0.0, WIDTH, height], content), is_whole)
 }

@@ -20,13 +20,14 @@ const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("highest", 1, 1),
     ("ever", 1, 1),
     ("recent", 2, 2),
+    ("change", 1, 1),
     ("average", 1, 2),
     ("total", 1, 2),
     ("least", 1, 2),
     ("most", 1, 2),
 ];
 /// The functions that gather over a trial's steps, and those that gather across robots.
-const OVER_TIME: [&str; 6] = ["sum", "mean", "lowest", "highest", "ever", "recent"];
+const OVER_TIME: [&str; 7] = ["sum", "mean", "lowest", "highest", "ever", "recent", "change"];
 const ACROSS: [&str; 4] = ["average", "total", "least", "most"];
 /// A formula is compiled once for each robot, and each operation needs 64 bytes in each thread.
 const MOST_OPERATIONS: usize = 1_000_000;
@@ -154,6 +155,7 @@ impl Program {
             "highest" => self.gather(Operator::Max, f32::NEG_INFINITY, first),
             "ever" => self.gather(Operator::Or, 0.0, first),
             "recent" => self.fading_peak(first, values[1]),
+            "change" => self.change(first),
             "sum" => self.sum(first),
             _ => {
                 let (sum, steps) = (self.sum(first), self.steps());

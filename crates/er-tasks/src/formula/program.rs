@@ -216,6 +216,17 @@ impl Program {
         self.emit_to(peak, Timing::EveryStep, Operator::Max, [term, peak])
     }
 
+    /// How much `term` has risen since the step before, or zero after the first.
+    pub(super) fn change(&mut self, term: Value) -> Value {
+        let (before, has_begun, one) = (self.gatherer(0.0), self.gatherer(0.0), self.constant(1.0));
+        let (rise, change) =
+            (self.emit(Timing::EveryStep, Operator::Subtract, [term, before]), self.gatherer(0.0));
+        self.emit_to(change, Timing::EveryStep, Operator::ReplaceIf, [has_begun, rise]);
+        self.emit_to(before, Timing::EveryStep, Operator::Copy, [term; 2]);
+        self.emit_to(has_begun, Timing::EveryStep, Operator::Copy, [one; 2]);
+        change
+    }
+
     pub(super) fn sum(&mut self, term: Value) -> Value {
         let (sum, lost) = (self.gatherer(0.0), self.gatherer(0.0));
         self.emit_to(sum, Timing::EveryStep, Operator::Accumulate, [term, lost])

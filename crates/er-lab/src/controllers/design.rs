@@ -1,0 +1,98 @@
+//! All of a team's controller that no search changes.
+
+use er_neuro::Unit;
+use er_physics::Channel;
+use serde::{Deserialize, Serialize};
+
+use super::Form;
+
+/// What a controller's numbers mean. It works only where they mean the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interface {
+    /// Its sensors, in order.
+    pub inputs: Vec<Channel>,
+    /// Its motors, in order.
+    pub outputs: Vec<Channel>,
+    /// The time between its steps.
+    pub step_seconds: f32,
+}
+
+impl Interface {
+    /// The first way in which `other` is not this.
+    fn difference(&self, other: &Self) -> Option<String> {
+        let names = |channels: &[Channel]| {
+            channels.iter().map(|one| one.name.clone()).collect::<Vec<_>>().join(", ")
+        };
+        for (role, ours, theirs) in
+            [("reads", &self.inputs, &other.inputs), ("drives", &self.outputs, &other.outputs)]
+        {
+            if names(ours) != names(theirs) {
+                return Some(format!("it {role} [{}], not [{}]", names(ours), names(theirs)));
+            }
+            if let Some((ours, theirs)) =
+                ours.iter().zip(theirs).find(|(ours, theirs)| ours != theirs)
+            {
+                let scale =
+                    |one: &Channel| format!("{} to {} {}", one.scale[0], one.scale[1], one.unit);
+                return Some(format!(
+                    "its `{}` spans {}, not {}",
+                    ours.name,
+                    scale(ours),
+                    scale(theirs)
+                ));
+            }
+        }
+        let (ours, theirs) = (self.step_seconds, other.step_seconds);
+        (ours != theirs).then(|| format!("its step is {ours} s, not {theirs} s"))
+    }
+}
+
+/// All of a team's controller but its genes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Design {
+    /// The name of the team.
+    pub robot: String,
+    /// What its inputs and outputs mean.
+    pub interface: Interface,
+    /// What lies between them.
+    #[serde(flatten)]
+    pub form: Form,
+}
+
+impl Design {
+    /// What one of its network's units is called.
+    pub fn name_of(&self, unit: Unit) -> String {
+        let output = |index: usize| &self.interface.outputs[index].name;
+        match unit {
+            Unit::Input(index) => self.interface.inputs[index].name.clone(),
+            Unit::Context(index) => format!("fed back {index}"),
+            Unit::Hidden(0, index)
+                if self.form.network().is_some_and(|it| it.hidden.len() == 1) =>
+            {
+                format!("hidden {index}")
+            }
+            Unit::Hidden(layer, index) => format!("hidden {layer}.{index}"),
+            Unit::Output(index) => output(index).clone(),
+            Unit::Memory(index) => format!("memory {index}"),
+            Unit::Driver(index, module) => format!("{} driver {module}", output(index)),
+            Unit::Selector(index, module) => format!("{} selector {module}", output(index)),
+        }
+    }
+
+    /// The first way in which `theirs` are not `ours`, so that one genome cannot serve both.
+    pub fn difference(ours: &[Self], theirs: &[Self]) -> Option<String> {
+        if ours.len() != theirs.len() {
+            return Some(format!("it drives {} teams, not {}", ours.len(), theirs.len()));
+        }
+        ours.iter().zip(theirs).find_map(|(own, other)| {
+            let reshaped = || own.form.difference(&other.form);
+            let difference = own.interface.difference(&other.interface).or_else(reshaped)?;
+            Some(if ours.len() > 1 {
+                format!("for `{}`, {difference}", own.robot)
+            } else {
+                difference
+            })
+        })
+    }
+}

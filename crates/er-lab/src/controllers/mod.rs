@@ -1,0 +1,13 @@
+//! The kinds of controller: their designs, their genomes, and how they are bred and run.
+
+mod breeder;
+mod design;
+mod form;
+mod genome;
+mod teams;
+
+pub(crate) use self::breeder::Breeder;
+pub use self::design::{Design, Interface};
+pub use self::form::Form;
+pub use self::genome::{Genome, Mind, Program};
+pub(crate) use self::teams::controller;

@@ -1,0 +1,167 @@
+//! One genome driving several teams, each through a controller of its own.
+
+use std::ops::Range;
+
+use er_lanes::setting::BadSetting;
+use er_lanes::{Controller, LaneSet, Lanes, Outcome, Seed};
+use er_neuro::Networks;
+use er_physics::Robot;
+use er_rules::{ClassifierAgent, InLanes, RuleAgent, TreeAgent};
+
+use super::{Design, Form, Genome, Program};
+use crate::scenario::sections::Search;
+
+/// A team's controller, and where its genes are in a genome.
+#[expect(clippy::large_enum_variant, reason = "there is only one for each team")]
+enum Driver {
+    Networks(Networks, Range<usize>),
+    Rules(InLanes<RuleAgent>, usize),
+    Tree(InLanes<TreeAgent>, usize),
+    Classifiers(InLanes<ClassifierAgent>, usize),
+}
+
+/// Does the same with whichever controller a driver has.
+macro_rules! with_controller {
+    ($driver:expr, $controller:ident => $work:expr) => {
+        match $driver {
+            Driver::Networks($controller, _) => $work,
+            Driver::Rules($controller, _) => $work,
+            Driver::Tree($controller, _) => $work,
+            Driver::Classifiers($controller, _) => $work,
+        }
+    };
+}
+
+struct Team {
+    driver: Driver,
+    inputs: Range<usize>,
+    rewards: Range<usize>,
+}
+
+struct Teams {
+    teams: Vec<Team>,
+    outputs: Vec<Lanes>,
+}
+
+/// The controller of `robots` with these `designs`, which learn as `search` says.
+pub(crate) fn controller(
+    robots: &[Robot],
+    designs: &[Design],
+    search: &Search,
+) -> Result<Box<dyn Controller<Genome = Genome>>, BadSetting> {
+    let (mut teams, mut programs) = (Vec::new(), 0);
+    let (mut genes, mut inputs, mut rewards) = (0..0, 0..0, 0..0);
+    for (Robot { count, .. }, Design { interface, form, .. }) in robots.iter().zip(designs) {
+        genes = genes.end..genes.end + form.weights();
+        inputs = inputs.end..inputs.end + interface.inputs.len() * count;
+        rewards.start = rewards.end;
+        let (outputs, members) = (interface.outputs.len(), *count);
+        let driver = match form {
+            Form::Network(shape) => {
+                Driver::Networks(Networks::for_team(shape.clone(), members)?, genes.clone())
+            }
+            Form::Rules(words) => Driver::Rules(
+                InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
+                programs,
+            ),
+            Form::Tree(grammar) => {
+                Driver::Tree(InLanes::new(TreeAgent::new(grammar), outputs, members), programs)
+            }
+            Form::Classifiers(parts) => {
+                rewards.end += parts.populations().len();
+                let agent = ClassifierAgent::new(parts, search.classifiers);
+                Driver::Classifiers(InLanes::new(agent, outputs, members), programs)
+            }
+        };
+        programs += usize::from(form.network().is_none());
+        teams.push(Team { driver, inputs: inputs.clone(), rewards: rewards.clone() });
+    }
+    Ok(Box::new(Teams { teams, outputs: Vec::new() }))
+}
+
+impl Controller for Teams {
+    type Genome = Genome;
+
+    fn load(&mut self, lane: usize, genome: &Genome) {
+        for Team { driver, .. } in &mut self.teams {
+            match driver {
+                Driver::Networks(networks, genes) => {
+                    networks.load(lane, &genome.weights[genes.clone()])
+                }
+                Driver::Rules(agents, at) if let Program::Rules(own) = &genome.programs[*at] => {
+                    agents.load(lane, own)
+                }
+                Driver::Tree(agents, at) if let Program::Tree(own) = &genome.programs[*at] => {
+                    agents.load(lane, own)
+                }
+                Driver::Classifiers(agents, at)
+                    if let Program::Classifiers(own) = &genome.programs[*at] =>
+                {
+                    agents.load(lane, own);
+                }
+                _ => panic!("this genome is for other controllers"),
+            }
+        }
+    }
+
+    fn reset(&mut self, lane: usize) {
+        self.teams
+            .iter_mut()
+            .for_each(|team| with_controller!(&mut team.driver, it => it.reset(lane)));
+    }
+
+    fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
+        if self.teams.len() == 1 {
+            return with_controller!(&mut self.teams[0].driver, it => it.act(inputs));
+        }
+        self.outputs.clear();
+        for team in &mut self.teams {
+            let inputs = &inputs[team.inputs.clone()];
+            self.outputs
+                .extend_from_slice(with_controller!(&mut team.driver, it => it.act(inputs)));
+        }
+        &self.outputs
+    }
+
+    fn inspect(&self, lane: usize, values: &mut Vec<f32>) {
+        self.teams
+            .iter()
+            .for_each(|team| with_controller!(&team.driver, it => it.inspect(lane, values)));
+    }
+
+    fn start_learning(&mut self, lane: usize, seed: Seed) {
+        for (team, index) in self.teams.iter_mut().zip(0..) {
+            with_controller!(&mut team.driver, it => it.start_learning(lane, seed.child(index)));
+        }
+    }
+
+    fn reward(&mut self, live: LaneSet, rewards: &[Lanes]) {
+        for team in self.teams.iter_mut().filter(|team| !team.rewards.is_empty()) {
+            with_controller!(&mut team.driver, it => it.reward(live, &rewards[team.rewards.clone()]));
+        }
+    }
+
+    fn end_trial(&mut self, lane: usize, outcome: &Outcome) {
+        for team in &mut self.teams {
+            with_controller!(&mut team.driver, it => it.end_trial(lane, outcome));
+        }
+    }
+
+    fn hand_back(&mut self, lane: usize, genome: &mut Genome) {
+        for Team { driver, .. } in &mut self.teams {
+            match driver {
+                Driver::Rules(agents, at)
+                    if let Program::Rules(own) = &mut genome.programs[*at] =>
+                {
+                    agents.hand_back(lane, own);
+                }
+                Driver::Classifiers(agents, at)
+                    if let Program::Classifiers(own) = &mut genome.programs[*at] =>
+                {
+                    agents.hand_back(lane, own);
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! A scenario's `[embedded]`.
+
+use er_lanes::setting::{BadSetting, require, require_within};
+use er_physics::EngineKind;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::Override;
+use crate::scenario::sections::{Sections, check_trials};
+
+/// [Continuous and embedded learning](embedded.md).
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct EmbeddedSection {
+    /// What runs the robot. The model runs on `search.engine`.
+    pub engine: EngineKind,
+    /// How many the robot has after each generation.
+    pub trials: usize,
+    /// How many of each population's first members challenge the robot's controller at a validation.
+    /// Those are its `search.ga.elites` best, and then new children.
+    pub contenders: usize,
+    /// Whether the model follows what the monitor infers.
+    pub monitor: bool,
+    /// Whether a restart draws on the controllers of earlier situations.
+    pub cases: bool,
+}
+
+impl Default for EmbeddedSection {
+    fn default() -> Self {
+        Self { engine: EngineKind::Rigid, trials: 20, contenders: 4, monitor: true, cases: true }
+    }
+}
+
+impl EmbeddedSection {
+    pub fn check(&self, scenario: &Sections) -> Result<(), BadSetting> {
+        require_within("embedded.trials", self.trials, 1..=10_000)?;
+        require_within("embedded.contenders", self.contenders, 1..=1000)?;
+        let entrants = 2 + self.contenders * scenario.search.populations;
+        check_trials("validation.trials", scenario.validation.trials, entrants)?;
+        for (index, stage) in scenario.stage.iter().enumerate() {
+            let cause = "with `embedded`, a stage is what happens to the robot, and the search is not told of it";
+            require(stage.until.is_none(), format!("stage.{index}.until"), cause)?;
+            for key in Override::list(&stage.set).iter().map(|change| change.key().join(".")) {
+                let is_of_search = key.starts_with("validation") || key.starts_with("search");
+                require(
+                    !is_of_search || key == "search.generations",
+                    format!("stage.{index}.set.{key}"),
+                    cause,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

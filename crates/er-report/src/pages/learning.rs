@@ -1,0 +1,125 @@
+//! The part of a run's page that follows it generation by generation.
+
+use er_lab::{Plan, Progress, Summary};
+use maud::{Markup, html};
+
+use super::{MOST_ROWS, exhibit, thinned};
+use crate::picture::chart::{self, Curve};
+
+/// Of each curve.
+const MOST_POINTS: usize = 400;
+
+/// A run's log, cut into its stages.
+struct History<'a> {
+    plan: &'a Plan,
+    rows: &'a [Progress],
+    stages: Vec<&'a [Progress]>,
+}
+
+pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>) -> Markup {
+    let history =
+        History { plan, rows, stages: rows.chunk_by(|a, b| a.stage == b.stage).collect() };
+    let events = summary.map_or(&[][..], |summary| &summary.events);
+    html! {
+        @if let Some(robot) = history.robot() { (robot) }
+        (history.fitness())
+        @if let Some(terms) = history.terms() { (terms) }
+        @if !events.is_empty() {
+            div.table {
+                h3 { "Events" }
+                @for event in events.iter().take(MOST_ROWS) { p { b { "Generation " (event.generation) ". " } (event.text) } }
+                @if events.len() > MOST_ROWS { p.caption { "All " (events.len()) " are in summary.json." } }
+            }
+        }
+    }
+}
+
+impl History<'_> {
+    fn curve(&self, name: &str, value: impl Fn(&Progress) -> Option<f64>) -> Curve {
+        let stretch = |stage: &&[Progress]| {
+            let point = |row: &Progress| Some([row.generation as f64, value(row)?]);
+            let points: Vec<_> = stage.iter().filter_map(point).collect();
+            thinned(&points, MOST_POINTS * stage.len() / self.rows.len() + 2)
+        };
+        let stretches = self.stages.iter().map(stretch).filter(|stretch| !stretch.is_empty());
+        Curve { name: name.to_owned(), stretches: stretches.collect(), band: Vec::new() }
+    }
+
+    /// Curves against the generation, with the stages marked.
+    fn chart(&self, label: &str, curves: &[Curve]) -> Markup {
+        let mark = |stage: &&[Progress]| {
+            ((stage[0].generation - 1) as f64, (stage[0].stage + 1).to_string())
+        };
+        let marks: Vec<_> =
+            self.stages.iter().filter(|_| self.plan.stages.len() > 1).map(mark).collect();
+        chart::curves(["generation", label], curves, &marks)
+    }
+
+    fn stage_names(&self, opening: &str) -> Markup {
+        let named = self.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.name.is_empty());
+        html! {
+            @if self.plan.stages.len() > 1 {
+                " " (opening)
+                @for (index, stage) in named { " " span.stage-name { b { (index + 1) } " " (stage.name) } }
+            }
+        }
+    }
+
+    /// The method's own column with this `name`, if it has one.
+    fn figure(&self, name: &str) -> Option<impl Fn(&Progress) -> Option<f64> + use<>> {
+        let at = self.plan.figures().iter().position(|own| own == name)?;
+        Some(move |row: &Progress| *row.figures.get(at)?)
+    }
+
+    fn fitness(&self) -> Markup {
+        let curves = [
+            self.curve("best", |row| Some(row.best)),
+            self.curve("mean", |row| Some(row.mean)),
+            self.curve("validation", |row| row.validation),
+        ];
+        let is_in_model = self.figure("alarm").is_some();
+        let caption = html! {
+            "The best and mean of each generation on its training trials, and the best leader on the validation trials."
+            @if self.rows.len() > MOST_POINTS { " Neighbouring generations are averaged." }
+            @if !is_in_model { (self.stage_names("Each stage has its own conditions, so scores jump between them:")) }
+        };
+        let heading = if is_in_model { "Fitness in the model" } else { "Fitness" };
+        exhibit("fitness", heading, self.chart("fitness", &curves), caption)
+    }
+
+    fn terms(&self) -> Option<Markup> {
+        let terms = self.plan.terms().into_iter().enumerate();
+        let curves: Vec<_> =
+            terms.map(|(at, name)| self.curve(name, |row| *row.terms.get(at)?)).collect();
+        let caption = html! { "Those of each generation's best genome, up to eight." };
+        (!curves.is_empty())
+            .then(|| exhibit("terms", "Terms", self.chart("mean over trials", &curves), caption))
+    }
+
+    /// In embedded learning, how the robot itself fared.
+    fn robot(&self) -> Option<Markup> {
+        let (column, label, factor) = if self.plan.test.defines_success() {
+            ("robot.success", "% of trials that succeed", 100.0)
+        } else {
+            ("robot.fitness", "fitness", 1.0)
+        };
+        let (score, alarm) = (self.figure(column)?, self.figure("alarm")?);
+        let score = |row: &Progress| Some(factor * score(row)?);
+        let alarms = self.rows.iter().filter(|row| alarm(row) == Some(1.0)).take(MOST_POINTS);
+        let dots: Vec<_> =
+            alarms.filter_map(|row| Some(vec![[row.generation as f64, score(row)?]])).collect();
+        let mut curves = vec![self.curve("the robot", score)];
+        if !dots.is_empty() {
+            curves.push(Curve {
+                name: "a change is detected".to_owned(),
+                stretches: dots,
+                band: Vec::new(),
+            });
+        }
+        let caption = html! {
+            "Its own trials after each generation, under the controller that it then had."
+            (self.stage_names("A dotted line marks each change to it:"))
+        };
+        Some(exhibit("robot", "The robot", self.chart(label, &curves), caption))
+    }
+}

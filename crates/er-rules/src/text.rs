@@ -1,0 +1,123 @@
+//! Reading text a token at a time, and saying where it is wrong.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use er_lanes::setting::BadSetting;
+use winnow::Parser;
+use winnow::combinator::{alt, repeat};
+use winnow::token::{take_till, take_while};
+
+/// Why text is not a controller, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {cause}")]
+pub struct TextError {
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+    /// The bytes that are at fault.
+    pub span: Range<usize>,
+    /// What is wrong.
+    pub cause: String,
+    /// The names that would have been valid, nearest first, if the fault is an unknown name.
+    pub choices: Vec<String>,
+}
+
+/// Takes one token off the front of text that is not empty.
+pub(crate) type Lexer = for<'a> fn(&mut &'a str) -> winnow::Result<&'a str>;
+
+/// Text with its next token at hand. At the end, that is empty. `#` begins a comment.
+pub(crate) struct Tokens<'a> {
+    text: &'a str,
+    lexer: Lexer,
+    last: Range<usize>,
+    next: Range<usize>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str, lexer: Lexer) -> Self {
+        let mut tokens = Self { text, lexer, last: 0..0, next: 0..0 };
+        tokens.advance();
+        tokens
+    }
+
+    pub fn peek(&self) -> &'a str {
+        &self.text[self.next.clone()]
+    }
+
+    pub fn advance(&mut self) {
+        let mut rest = &self.text[self.next.end..];
+        let blank = alt((take_while(1.., char::is_whitespace), ('#', take_till(0.., '\n')).take()));
+        let _: winnow::Result<()> = repeat(0.., blank).parse_next(&mut rest);
+        let start = self.text.len() - rest.len();
+        let length = (self.lexer)(&mut rest).map_or(0, str::len);
+        self.last = std::mem::replace(&mut self.next, start..start + length);
+    }
+
+    /// Whether the next token is `wanted`, in capitals or not.
+    pub fn is(&self, wanted: &str) -> bool {
+        self.peek().eq_ignore_ascii_case(wanted)
+    }
+
+    /// Passes the next token if it is `wanted`.
+    pub fn take(&mut self, wanted: &str) -> bool {
+        let is_there = self.is(wanted);
+        if is_there {
+            self.advance();
+        }
+        is_there
+    }
+
+    pub fn expect(&mut self, wanted: &str) -> Result<(), TextError> {
+        if self.take(wanted) { Ok(()) } else { Err(self.expected(format!("`{wanted}`"))) }
+    }
+
+    pub fn number(&mut self) -> Result<f64, TextError> {
+        let number = self.peek().parse::<f64>().ok().filter(|&number| (number as f32).is_finite());
+        number.ok_or_else(|| self.expected("a number")).inspect(|_| self.advance())
+    }
+
+    /// Where the next token is among the `names` of such `thing`s.
+    pub fn name<'n>(
+        &mut self,
+        thing: &str,
+        names: impl Iterator<Item = &'n str> + Clone,
+    ) -> Result<usize, TextError> {
+        let found = self.peek();
+        if let Some(index) = names.clone().position(|name| name == found) {
+            self.advance();
+            return Ok(index);
+        }
+        if !found.starts_with(char::is_alphabetic) {
+            return Err(self.expected(format!("the name of {}", with_article(thing))));
+        }
+        let BadSetting { cause, choices, .. } = BadSetting::unknown("", thing, found, names);
+        Err(TextError { choices, ..self.error(self.next.clone(), cause) })
+    }
+
+    /// The next token is not what is `wanted`.
+    pub fn expected(&self, wanted: impl Display) -> TextError {
+        match self.peek() {
+            "" => self.refuse_last(format!("the text ends where it needs {wanted}")),
+            found => {
+                self.error(self.next.clone(), format!("expected {wanted}, but found `{found}`"))
+            }
+        }
+    }
+
+    /// The token that was last passed is wrong.
+    pub fn refuse_last(&self, cause: impl Display) -> TextError {
+        self.error(self.last.clone(), cause.to_string())
+    }
+
+    fn error(&self, span: Range<usize>, cause: String) -> TextError {
+        let lines = self.text[..span.start].split('\n');
+        let column = lines.clone().next_back().map_or(0, |line| line.chars().count()) + 1;
+        TextError { line: lines.count(), column, span, cause, choices: Vec::new() }
+    }
+}
+
+fn with_article(thing: &str) -> String {
+    format!("{} {thing}", if thing.starts_with(['i', 'o']) { "an" } else { "a" })
+}
