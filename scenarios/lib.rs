@@ -8,7 +8,8 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "garbage-collector", "garbage-collector-1997", "light-chasing", "obstacle-avoidance", "reference",
+    "": "embodied-evolution", "food-maze", "garbage-collector", "garbage-collector-1997",
+        "incremental-shaping", "light-chasing", "obstacle-avoidance", "predator-prey", "reference",
         "sensor-failure", "t-maze", "wall-following",
 ];
 

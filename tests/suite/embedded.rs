@@ -70,6 +70,41 @@ fn it_raises_no_alarm_for_a_robot_that_is_noisy_noiseless_or_in_another_room() {
 }
 
 #[test]
+fn it_raises_no_alarm_for_what_the_scenario_itself_says_of_the_body() {
+    let desk = Desk::new();
+    let bodies = [
+        "robot.gripper=true",
+        "robot.battery.life=1",
+        "robot.body.lag=[0, 3]",
+        "robot.body={ mass = 3, wheel_force = 0.05 }",
+    ];
+    for (folder, body) in bodies.into_iter().enumerate() {
+        let changes = [
+            body,
+            "embedded.trials=10",
+            "search.generations=12",
+            "validation.every=1",
+            "trial.stop=false",
+        ];
+        assert_eq!(
+            events(&desk.json(&format!("run tiny.toml --out {folder}"), &changes)),
+            [""; 0],
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn a_wheel_that_is_only_a_little_weak_is_seen_to_recover() {
+    let stages = ["set.robot.body.left_gain = 0.8", "set.robot.body.left_gain = 0.93"];
+    let summary = run(&Desk::new(), "run", &stages, &[]);
+    assert_eq!(
+        events(&summary),
+        ["1 the left wheel gives 80% of its speed.", "3 the left wheel works again."]
+    );
+}
+
+#[test]
 fn without_the_monitor_learning_knows_nothing_of_a_fault() {
     let desk = Desk::new();
     run(&desk, "healthy", &["", ""], &[]);

@@ -142,7 +142,7 @@ fn driving_ahead(text: &str, changes: &[&str]) -> [Outcome; 2] {
         (0..design.form.weights()).map(move |at| if at % each_unit == 0 { 20.0 } else { 0.0 })
     });
     let programs = scenario.experiment().given().iter().flatten().cloned().collect();
-    let genome = [Genome { weights: biases.collect(), programs }];
+    let genome = [Genome { weights: biases.collect(), programs, ..Genome::default() }];
     [EngineKind::Fast, EngineKind::Rigid].map(|engine| {
         let mut evaluator = Evaluator::new(scenario.experiment(), engine).unwrap();
         evaluator.outcomes(&genome, &[Seed(1)]).unwrap().remove(0)

@@ -39,6 +39,8 @@ fn a_champions_text_in_a_scenario_is_the_same_controller() {
         let text = format!("robot.controller.text='''{}'''", desk.read("first/champion.txt"));
         let still = "search={ kind = 'lifetime', generations = 1, rules.rate = 0, classifiers = { bid = 0, exploration = 0, breeding = 0 } }";
         let copied = desk.json("run tiny.toml --out second", &[changes, &[&text, still]].concat());
+        desk.er("test first", &[&text]).ends(2, &["a test scores the champion"]);
+        desk.er("run tiny.toml --from first/champion.txt", changes).ends(2, &["`controller.text`"]);
         assert!(number(&evolved["test"]["fitness"]) > 0.0);
         assert_eq!(copied["test"], evolved["test"], "{changes:?}");
     }

@@ -1,18 +1,28 @@
 #![doc = include_str!("../README.md")]
 
+mod adversary;
+mod cooperation;
 mod es;
 mod ga;
 mod optimiser;
 mod race;
 mod ranking;
+mod rivalry;
 mod selection;
 mod stages;
+mod tournament;
+mod transfer;
 
-pub use er_genome::{BitStrings, Crossover, EncodesReals, RealVectors, Variation};
+pub use adversary::Adversary;
+pub use cooperation::Cooperation;
+pub use er_genome::{BitStrings, Choices, Crossover, EncodesReals, RealVectors, Variation};
 pub use es::{Es, EsSettings};
 pub use ga::{Ga, GaSettings};
 pub use optimiser::{Batch, NoFiniteScore, Optimiser};
 pub use race::{Race, Record};
 pub use ranking::{Tally, best_first};
+pub use rivalry::{Opponents, Rivalry};
 pub use selection::Selection;
 pub use stages::Stages;
+pub use tournament::Tournament;
+pub use transfer::{Traffic, Transfer};

@@ -68,3 +68,10 @@ pub(crate) fn check_scores<G>(batch: &Batch<G>, scores: &[f64]) -> Result<(), No
     assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
     if scores.iter().any(|score| score.is_finite()) { Ok(()) } else { Err(NoFiniteScore) }
 }
+
+/// The first members of all the `parts`, then their second members, and so on.
+pub(crate) fn side_by_side<O: Optimiser<Genome: Clone>>(parts: &[O]) -> Vec<Vec<O::Genome>> {
+    let members: Vec<_> = parts.iter().map(O::members).collect();
+    let row = |at: usize| members.iter().map(|own| own[at % own.len()].clone()).collect();
+    (0..members.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect()
+}

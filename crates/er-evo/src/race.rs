@@ -3,6 +3,8 @@
 //! One population often stalls. A race runs several side by side, scores their leaders now and
 //! then on trials that selection never sees, and at the end of a stage keeps the best.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::ranking::compare;
@@ -79,6 +81,23 @@ impl<O: Optimiser<Genome: PartialEq>> Race<O> {
         Ok(scores)
     }
 
+    /// Has `tell` give each optimiser its own part of the `batch`, from those places in it. One with
+    /// no finite score misses the generation. It is an error only if all do.
+    pub fn tell_each(
+        &mut self,
+        batch: Batch<O::Genome>,
+        mut tell: impl FnMut(&mut O, Batch<O::Genome>, Range<usize>) -> Result<(), NoFiniteScore>,
+    ) -> Result<(), NoFiniteScore> {
+        let (mut genomes, mut places, mut result) =
+            (batch.into_vec().into_iter(), 0..0, Err(NoFiniteScore));
+        for Runner { optimiser, asked, .. } in &mut self.runners {
+            places = places.end..places.end + *asked;
+            result =
+                result.or(tell(optimiser, genomes.by_ref().take(*asked).collect(), places.clone()));
+        }
+        result
+    }
+
     /// The best leaders that have been validated, best first.
     pub fn finalists(&self) -> &[Record<O::Genome>] {
         &self.finalists
@@ -104,18 +123,9 @@ impl<O: Optimiser<Genome: PartialEq>> Optimiser for Race<O> {
         self.runners.iter_mut().flat_map(ask).collect()
     }
 
-    /// An optimiser with no finite score misses the generation. It is an error only if all do.
-    fn tell(&mut self, batch: Batch<O::Genome>, mut scores: &[f64]) -> Result<(), NoFiniteScore> {
+    fn tell(&mut self, batch: Batch<O::Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
         assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
-        let mut genomes = batch.into_vec().into_iter();
-        let mut result = Err(NoFiniteScore);
-        for runner in &mut self.runners {
-            let own;
-            (own, scores) = scores.split_at(runner.asked);
-            result =
-                result.or(runner.optimiser.tell(genomes.by_ref().take(own.len()).collect(), own));
-        }
-        result
+        self.tell_each(batch, |optimiser, own, places| optimiser.tell(own, &scores[places]))
     }
 
     /// The leader of the optimiser that heads the standings.

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 /// Where a search is in its stages.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stages {
-    lengths: Vec<u64>,
+    /// The generations that each has left, over all the times that it is entered.
+    left: Vec<u64>,
     current: usize,
     in_stage: u64,
     in_all: u64,
@@ -14,15 +15,15 @@ pub struct Stages {
 impl Stages {
     /// The start of stages that last at most these numbers of generations, and at least one.
     pub fn new(lengths: Vec<u64>) -> Self {
-        Self { lengths, current: 0, in_stage: 0, in_all: 0 }
+        Self { left: lengths, current: 0, in_stage: 0, in_all: 0 }
     }
 
     /// The index of the stage under way, or `None` after the last.
     pub fn current(&self) -> Option<usize> {
-        (self.current < self.lengths.len()).then_some(self.current)
+        (self.current < self.left.len()).then_some(self.current)
     }
 
-    /// How many generations of the current stage are done.
+    /// How many generations are done since the current stage was entered.
     pub fn generations_in_stage(&self) -> u64 {
         self.in_stage
     }
@@ -34,16 +35,30 @@ impl Stages {
 
     /// Whether the generation under way is the last that its stage may have.
     pub fn is_last_generation(&self) -> bool {
-        self.lengths.get(self.current).is_none_or(|&length| self.in_stage + 1 >= length)
+        self.left.get(self.current).is_none_or(|&left| left <= 1)
     }
 
     /// Counts a generation. Its stage ends if it is out of generations or its `goal_is_met`.
     pub fn advance(&mut self, goal_is_met: bool) {
-        self.in_all += 1;
-        if goal_is_met || self.is_last_generation() {
-            (self.current, self.in_stage) = (self.current + 1, 0);
-        } else {
-            self.in_stage += 1;
+        self.go_to(self.current + usize::from(goal_is_met || self.is_last_generation()));
+    }
+
+    /// Counts a generation, and goes back to the stage before if both have generations left. So a
+    /// search cannot go to and fro for ever.
+    pub fn retreat(&mut self) {
+        match self.current.checked_sub(1) {
+            Some(before) if self.left[before] > 0 && !self.is_last_generation() => {
+                self.go_to(before)
+            }
+            _ => self.advance(false),
         }
+    }
+
+    fn go_to(&mut self, next: usize) {
+        if let Some(left) = self.left.get_mut(self.current) {
+            *left = left.saturating_sub(1);
+        }
+        self.in_stage = if next == self.current { self.in_stage + 1 } else { 0 };
+        (self.current, self.in_all) = (next, self.in_all + 1);
     }
 }

@@ -1,7 +1,8 @@
 //! Genomes, and the operators that vary them.
 //!
-//! A representation implements [`Variation`]; selection, in `er-evo`, is generic over it. Both
-//! representations here encode a list of reals, such as a network's weights: see [`EncodesReals`].
+//! A representation implements [`Variation`]; selection, in `er-evo`, is generic over it. Two
+//! representations here [encode a list of reals](EncodesReals), such as a network's weights, and
+//! [`Choices`] are discrete. A pair of representations is a mixed genome.
 //!
 //! ```
 //! use er_genome::{BitStrings, EncodesReals, Random, Variation};
@@ -14,11 +15,13 @@
 //! ```
 
 mod bits;
+mod choices;
 mod crossover;
 mod random;
 mod reals;
 
 pub use bits::BitStrings;
+pub use choices::Choices;
 pub use crossover::Crossover;
 pub use random::Random;
 pub use reals::RealVectors;
@@ -40,6 +43,31 @@ pub trait Variation {
         style: Crossover,
         random: &mut Random,
     );
+}
+
+/// A mixed genome: each half has its own operators.
+impl<A: Variation, B: Variation> Variation for (A, B) {
+    type Genome = (A::Genome, B::Genome);
+
+    fn random(&self, random: &mut Random) -> Self::Genome {
+        (self.0.random(random), self.1.random(random))
+    }
+
+    fn mutate(&self, genome: &mut Self::Genome, random: &mut Random) {
+        self.0.mutate(&mut genome.0, random);
+        self.1.mutate(&mut genome.1, random);
+    }
+
+    fn cross(
+        &self,
+        genome: &mut Self::Genome,
+        mate: &Self::Genome,
+        style: Crossover,
+        random: &mut Random,
+    ) {
+        self.0.cross(&mut genome.0, &mate.0, style, random);
+        self.1.cross(&mut genome.1, &mate.1, style, random);
+    }
 }
 
 /// A kind of genome that stands for a list of reals.

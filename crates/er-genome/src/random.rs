@@ -37,6 +37,11 @@ impl Random {
         self.0.random_range(0..length as u64) as usize
     }
 
+    /// Puts `items` in a random order.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.index(last + 1)));
+    }
+
     /// True with this `probability`.
     pub fn chance(&mut self, probability: f64) -> bool {
         self.unit() < probability

@@ -11,7 +11,7 @@ use er_physics::EngineKind;
 use serde::Serialize;
 
 use crate::controllers::Breeder;
-use crate::population::random_weights;
+use crate::optimisers::random_weights;
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Genome, Scenario, Worker};
 
@@ -99,8 +99,8 @@ fn run_rounds(
 ) -> Result<(), Error> {
     let (experiment, search) = (scenario.experiment(), &scenario.experiment().sections.search);
     let (genes, size) = (experiment.genes(), search.genome_size(experiment.designs()));
-    let breeder =
-        Breeder::new(search, experiment.designs()).map_err(|fault| experiment.blame(fault))?;
+    let breeder = Breeder::new(&experiment.sections, experiment.designs())
+        .map_err(|fault| experiment.blame(fault))?;
     let mut random = Random::new(scenario.seed());
     let (start, mut count) = (Instant::now(), LANES * evaluator.pool.workers.len());
     for round in 0.. {
@@ -109,6 +109,8 @@ fn run_rounds(
         let genome = |trial: &Seed| Genome {
             weights: random_weights(genes, search.genome.range, trial.child(round)),
             programs: breeder.programs(experiment.given(), &mut random),
+            routine: breeder.routine(&mut random),
+            ..Genome::default()
         };
         let genomes: Vec<_> = trials.iter().map(genome).collect();
         let outcomes = evaluator.pool.run(count, |id| (&genomes[id], trials[id]));

@@ -15,7 +15,7 @@ pub struct Brain {
     /// What it is for, and its shape.
     #[serde(flatten)]
     pub design: Design,
-    /// Its weights, or its text.
+    /// Its genes.
     #[serde(flatten)]
     pub mind: Mind,
 }
@@ -86,7 +86,7 @@ impl Champion {
     /// The text of those of its controllers that have one, each under a comment that names its team.
     pub fn text(&self) -> Option<String> {
         let text = |Brain { design, mind }: &Brain| {
-            let Mind::Text(lines) = mind else { return None };
+            let lines = design.form.vocabulary().map(|_| &mind.text)?;
             Some(format!(
                 "# The {} of `{}`\n{}\n",
                 design.form.noun(),

@@ -122,7 +122,7 @@ fn too_heavy(setup: &Setup) -> impl Iterator<Item = Warning> {
     let strongest =
         setup.robots.iter().map(|robot| 2.0 * robot.body.wheel_force.low).fold(0.0, f32::max);
     let resists = move |object: &Object| {
-        object.kind != ObjectKind::Fixed
+        matches!(object.kind, ObjectKind::Pushable | ObjectKind::Graspable)
             && object.mass.high * object.friction.high * 9.81 > strongest
     };
     let groups = setup.world.objects.iter().enumerate();

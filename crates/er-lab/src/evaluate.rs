@@ -1,5 +1,7 @@
 //! Trials of an experiment.
 
+use std::collections::BTreeMap;
+
 use er_lanes::{Outcome, Seed};
 use er_physics::EngineKind;
 
@@ -11,6 +13,8 @@ use crate::{Error, Experiment, Genome, Pool, Worker};
 pub struct Evaluator {
     pub(crate) experiment: Experiment,
     pub(crate) pool: Pool<Genome>,
+    /// Those of the experiment at other levels of its parameters.
+    pub(crate) environments: BTreeMap<Vec<u16>, Evaluator>,
 }
 
 impl Evaluator {
@@ -21,7 +25,7 @@ impl Evaluator {
             Ok::<_, Error>(Worker { task, controller })
         })?;
         pool.is_serial = engine == EngineKind::Rigid;
-        Ok(Self { experiment: experiment.clone(), pool })
+        Ok(Self { experiment: experiment.clone(), pool, environments: BTreeMap::new() })
     }
 
     /// How many control steps it has run since this was last called, counting each robot's.

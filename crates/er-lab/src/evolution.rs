@@ -1,23 +1,35 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
-use er_evo::{Optimiser, Stages, Tally, best_first};
+use er_evo::{Optimiser, Stages, Tally, Tournament, best_first};
 use serde::{Deserialize, Serialize};
 
+use crate::competition::hold_tournament;
+use crate::controllers::Parts;
 use crate::heat::Heat;
 use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
+use crate::scenario::{Move, Supervisor};
 use crate::seeds::{Purpose, seeds};
 use crate::store::{decode, encode};
-use crate::{Error, Evaluator, Genome, Plan, Stage};
+use crate::{Error, Evaluator, Event, Genome, Plan, Stage, Summary, Unmet, embodied};
 
 pub(crate) struct Evolution<'a> {
     plan: &'a Plan,
+    state: State,
+    /// Those of the leg's stage.
+    supervisor: Supervisor,
+    evaluator: Evaluator,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
     stages: Stages,
     steps: u64,
     leg: Leg,
-    /// The stage of that leg, and what runs its trials.
-    stage: Stage,
-    evaluator: Evaluator,
+    /// How many legs there were before it, and the index of the furthest stage of any.
+    legs: u64,
+    furthest: usize,
+    unmet: Vec<Unmet>,
 }
 
 /// The state of the stage under way, or of the one that has just ended.
@@ -25,116 +37,231 @@ pub(crate) struct Evolution<'a> {
 struct Leg {
     index: usize,
     heat: Heat,
-    /// The best of the latest validation scores.
-    validation: f64,
+    /// The best leader's fitness and success at the latest validation.
+    validation: [f64; 2],
+    /// The least and greatest of each signal that `until` reads.
+    seen: Vec<[f64; 2]>,
+    /// In embodied evolution, the worlds' fitness in each generation.
+    of_worlds: Vec<f64>,
+    /// At the end of a competition.
+    tournament: Option<(Tournament, Finalist)>,
 }
 
 impl Leg {
-    fn new(plan: &Plan, index: usize, before: &[Vec<Genome>]) -> Result<Self, Error> {
-        let Stage { name, experiment, .. } = &plan.stages[index];
+    fn new(
+        plan: &Plan,
+        index: usize,
+        round: u64,
+        before: &[Vec<Genome>],
+        fresh: &Parts,
+    ) -> Result<Self, Error> {
+        let Stage { name, experiment, supervisor, .. } = &plan.stages[index];
         let search = &experiment.sections.search;
         tracing::info!(index, name, engine = %search.engine, search.populations, "stage begins");
-        Ok(Self { index, heat: Heat::new(experiment, index as u64, before)?, validation: f64::NAN })
+        Ok(Self {
+            index,
+            heat: Heat::new(experiment, round, before, fresh)?,
+            validation: [f64::NAN; 2],
+            seen: vec![[f64::NAN; 2]; supervisor.watched.len()],
+            of_worlds: Vec::new(),
+            tournament: None,
+        })
     }
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(plan: &'a Plan, saved: Option<&[u8]>) -> Result<Self, Error> {
-        let (stages, steps, leg, memory): (_, _, Leg, Vec<f32>) = match saved {
+        let (state, memory): (State, Vec<f32>) = match saved {
             Some(saved) => decode(saved).ok_or(Error::ForeignCheckpoint)?,
-            None => (
-                Stages::new(plan.stage_lengths()),
-                0,
-                Leg::new(plan, 0, plan.first_populations())?,
-                Vec::new(),
-            ),
+            None => {
+                let leg = Leg::new(plan, 0, 0, plan.first_populations(), &Parts::default())?;
+                let stages = Stages::new(plan.stage_lengths());
+                (
+                    State { stages, steps: 0, leg, legs: 0, furthest: 0, unmet: Vec::new() },
+                    Vec::new(),
+                )
+            }
         };
-        let mut stage = plan.stages.get(leg.index).ok_or(Error::ForeignCheckpoint)?.clone();
-        stage.recall(&memory);
-        let evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
-        Ok(Self { plan, stages, steps, leg, stage, evaluator })
+        let stage = plan.stages.get(state.leg.index).ok_or(Error::ForeignCheckpoint)?;
+        let mut supervisor = stage.supervisor.clone();
+        supervisor.recall(&memory);
+        Ok(Self {
+            plan,
+            state,
+            supervisor,
+            evaluator: Evaluator::new(&stage.experiment, stage.engine())?,
+        })
     }
 
     fn begin(&mut self, index: usize) -> Result<(), Error> {
-        self.leg = Leg::new(self.plan, index, &self.populations())?;
-        self.stage = self.plan.stages[index].clone();
-        self.evaluator = Evaluator::new(&self.stage.experiment, self.stage.engine())?;
+        let (stage, fresh) = (&self.plan.stages[index], self.fresh(index));
+        self.state.legs += 1;
+        self.state.leg = Leg::new(self.plan, index, self.state.legs, &self.populations(), &fresh)?;
+        self.state.furthest = self.state.furthest.max(index);
+        self.supervisor = stage.supervisor.clone();
+        self.evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
         Ok(())
+    }
+
+    /// The parts that evolve for the first time in the stage with this `index`. All members have one
+    /// frozen copy of them, which would be a poor start.
+    fn fresh(&self, index: usize) -> Parts {
+        let evolved = |stage: &Stage| {
+            stage.experiment.sections.search.evolved(stage.experiment.designs()).unwrap_or_default()
+        };
+        let earlier: Vec<_> = self.plan.stages[..=self.state.furthest]
+            .iter()
+            .flat_map(|stage| evolved(stage).0)
+            .collect();
+        evolved(&self.plan.stages[index])
+            .only(|part| self.plan.founders.is_none() && !earlier.contains(part))
     }
 
     /// Scores the leaders, and notes the best of them in `progress`.
     fn validate(&mut self, progress: &mut Progress) -> Result<(), Error> {
-        let count = self.stage.experiment.sections.validation.trials;
+        let count = self.evaluator.experiment.sections.validation.trials;
         let trials: Vec<_> =
             seeds(self.plan.scenario.seed(), Purpose::Validation, 0).take(count).collect();
         let mut outcomes = Vec::new();
-        let scores = self.leg.heat.race.validate(progress.generation, |leaders| {
+        let scores = self.state.leg.heat.race.validate(progress.generation, |leaders| {
             outcomes = self.evaluator.outcomes(leaders, &trials)?;
             Ok::<_, Error>(
                 outcomes.chunks(count).map(|trials| mean(trials, |trial| trial.fitness)).collect(),
             )
         })?;
-        self.steps += self.evaluator.take_steps();
+        self.state.steps += self.evaluator.take_steps();
         tracing::info!(progress.generation, "validation scores {scores:.3?}");
-        self.leg.validation = Tally::of(&scores).best;
         let of_best = &outcomes[best_first(&scores)[0] * count..][..count];
-        progress.validation = Some(self.leg.validation);
-        progress.validation_success = Some(mean(of_best, |trial| trial.success.into()));
+        self.state.leg.validation =
+            [Tally::of(&scores).best, mean(of_best, |trial| trial.success.into())];
+        [progress.validation, progress.validation_success] = self.state.leg.validation.map(Some);
         Ok(())
+    }
+
+    /// Shows the supervisor a generation's `statistics`.
+    fn supervise(&mut self, statistics: &[f64]) -> Move {
+        let State { stages, leg, .. } = &mut self.state;
+        let signals =
+            [&[stages.generations_in_stage() as f64 + 1.0][..], &leg.validation, statistics]
+                .concat();
+        for ([least, greatest], &(index, _)) in leg.seen.iter_mut().zip(&self.supervisor.watched) {
+            (*least, *greatest) = (least.min(signals[index]), greatest.max(signals[index]));
+        }
+        self.supervisor.judge(&signals)
+    }
+
+    /// Notes that the leg has ended with this `generation`, short of its goal.
+    fn give_up(&mut self, generation: u64) {
+        let State { stages, leg, unmet, .. } = &mut self.state;
+        let seen = self
+            .supervisor
+            .watched
+            .iter()
+            .map(|(_, name)| name.clone())
+            .zip(leg.seen.iter().copied());
+        let until =
+            self.plan.scenario.experiment().document.get(&format!("stage.{}.until", leg.index));
+        unmet.push(Unmet {
+            stage: leg.index,
+            name: self.plan.stages[leg.index].name.clone(),
+            until: until
+                .map(|it| it.as_str().map_or(it.to_string(), String::from))
+                .unwrap_or_default(),
+            generation,
+            generations: stages.generations_in_stage() + 1,
+            seen: seen.filter(|(_, ends)| ends.iter().all(|end| end.is_finite())).collect(),
+        });
     }
 }
 
 impl Method for Evolution<'_> {
     fn advance(&mut self, budget: f64) -> Result<Option<Progress>, Error> {
-        let Some(stage) = self.stages.current() else { return Ok(None) };
-        if stage != self.leg.index {
+        let Some(stage) = self.state.stages.current() else { return Ok(None) };
+        if stage != self.state.leg.index {
             self.begin(stage)?;
         }
-        let mut progress =
-            self.leg.heat.train(self.plan, &mut self.evaluator, self.stages.generations() + 1)?;
-        self.steps += self.evaluator.take_steps();
-        let in_stage = self.stages.generations_in_stage() + 1;
-        let is_due = in_stage.is_multiple_of(self.stage.experiment.sections.validation.every);
+        let generation = self.state.stages.generations() + 1;
+        let (mut progress, statistics) =
+            self.state.leg.heat.train(self.plan, &mut self.evaluator, generation)?;
+        self.state.steps += self.evaluator.take_steps();
+        self.plan.stages[stage].note_parameters(&mut progress);
+        let of_worlds = self.plan.figures().iter().position(|name| name == embodied::MEASURE);
+        self.state.leg.of_worlds.extend(of_worlds.and_then(|at| progress.figures[at]));
+
+        let every = self.evaluator.experiment.sections.validation.every;
+        let is_due = (self.state.stages.generations_in_stage() + 1).is_multiple_of(every);
         if is_due {
             self.validate(&mut progress)?;
         }
-        let goal_is_met = self.stage.goal_is_met([
-            in_stage as f64,
-            progress.best,
-            progress.mean,
-            self.leg.validation,
-        ]);
-        if !is_due
-            && (goal_is_met || self.stages.is_last_generation() || self.steps as f64 >= budget)
-        {
-            self.validate(&mut progress)?;
+        let (next, is_last) = (self.supervise(&statistics), self.state.stages.is_last_generation());
+        let is_over = |steps: u64| is_last || steps as f64 >= budget;
+        if next != Move::Stay || is_over(self.state.steps) {
+            if !is_due {
+                self.validate(&mut progress)?;
+            }
+            let leg = &mut self.state.leg;
+            leg.tournament =
+                hold_tournament(leg.heat.race.standings()[0], &mut self.evaluator, generation)?;
+            self.state.steps += self.evaluator.take_steps();
         }
-        self.stages.advance(goal_is_met);
+        if self.supervisor.has_goal() && next != Move::Advance && is_over(self.state.steps) {
+            self.give_up(generation);
+        }
+        let stages = &mut self.state.stages;
+        if next == Move::Retreat {
+            stages.retreat()
+        } else {
+            stages.advance(next == Move::Advance)
+        }
         Ok(Some(Progress {
             stage,
-            steps: self.steps,
-            done: self.plan.share_done(&self.stages),
+            steps: self.state.steps,
+            done: self.plan.share_done(stages),
             ..progress
         }))
     }
 
     fn steps(&self) -> u64 {
-        self.steps
+        self.state.steps
     }
 
     fn leader(&self) -> Genome {
-        self.leg.heat.race.leader()
+        self.state.leg.heat.race.leader()
     }
 
     fn populations(&self) -> Vec<Vec<Genome>> {
-        self.leg.heat.populations()
+        self.state.leg.heat.populations()
     }
 
     fn finalists(&self) -> &[Finalist] {
-        self.leg.heat.race.finalists()
+        let Leg { tournament, heat, .. } = &self.state.leg;
+        tournament
+            .as_ref()
+            .map_or(heat.race.finalists(), |(_, winners)| std::slice::from_ref(winners))
+    }
+
+    fn annotate(&self, summary: &mut Summary) {
+        let State { leg, unmet, .. } = &self.state;
+        summary.events.extend(
+            unmet.iter().map(|it| Event { generation: it.generation, text: it.to_string() }),
+        );
+        summary.unmet.clone_from(unmet);
+        let late = &leg.of_worlds[leg.of_worlds.len() * 3 / 4..];
+        let mut measures =
+            vec![(embodied::MEASURE.to_owned(), late.iter().sum::<f64>() / late.len() as f64)];
+        if let Some((tournament, _)) = &leg.tournament {
+            let teams = self.plan.test.designs().iter().enumerate();
+            measures.extend(
+                teams.map(|(side, it)| {
+                    (format!("progress.{}", it.robot), tournament.progress(side))
+                }),
+            );
+            summary.tournament = Some(tournament.clone());
+        }
+        summary.measures.extend(measures.into_iter().filter(|(_, value)| value.is_finite()));
     }
 
     fn save(&self) -> Vec<u8> {
-        encode(&(&self.stages, self.steps, &self.leg, self.stage.memory()))
+        encode(&(&self.state, self.supervisor.memory()))
     }
 }

@@ -36,6 +36,11 @@ impl Founders {
             Self::of_run(&RunFolder::open(path)?)?
         } else if path.ends_with(Self::FILE) {
             from_versioned_json(&read_text(path)?, "founders", VERSION).map_err(refuse)?
+        } else if path.extension().is_some_and(|ending| ending == "txt") {
+            return Err(refuse(
+                "give the run's folder or its champion.json, or paste this into `controller.text`"
+                    .to_owned(),
+            ));
         } else {
             let champion = Champion::read(path)?;
             let origin =

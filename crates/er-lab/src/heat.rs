@@ -1,15 +1,19 @@
 //! Populations that race under one set of conditions, a generation at a time.
 
-use er_evo::{Optimiser, Race, Tally};
-use er_lanes::Outcome;
+use er_evo::{Adversary, Choices, Ga, GaSettings, Optimiser, Race, Tally, Transfer};
+use er_lanes::{Outcome, Seed};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::controllers::Parts;
+use crate::environments::Sitting;
 use crate::method::Progress;
 use crate::pool::mean;
 use crate::population::Population;
-use crate::scenario::sections::{Combine, Search};
+use crate::scenario::coevolution::Coevolution;
+use crate::scenario::search::{Combine, Search, SearchKind, Shaping};
 use crate::seeds::{Purpose, learning_seed, seeds};
-use crate::{Error, Evaluator, Experiment, Genome, Plan};
+use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied};
 
 /// After this many generations in which every genome ties, the run says so.
 const LONG_TIE: u32 = 20;
@@ -17,26 +21,70 @@ const LONG_TIE: u32 = 20;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Heat {
     pub race: Race<Population>,
+    setting: Setting,
     tied_for: u32,
     has_warned_of_non_finite: bool,
 }
 
+/// What goes on around the populations.
+#[derive(Serialize, Deserialize)]
+enum Setting {
+    Plain,
+    SelfTuned,
+    CoEvolved(Box<Adversary<Ga<Choices>>>),
+    /// The energies in each world.
+    Embodied(Vec<Transfer>),
+}
+
+/// Named values for a row's [`figures`](Progress::figures).
+type Figures = Vec<(String, f64)>;
+
 impl Heat {
     /// Starts a run's heat number `round` with the best of the populations `before` it, taken more
-    /// than once if `experiment` wants more than there are.
-    pub fn new(experiment: &Experiment, round: u64, before: &[Vec<Genome>]) -> Result<Self, Error> {
+    /// than once if `experiment` wants more than there are. Their `fresh` parts are made anew.
+    pub fn new(
+        experiment: &Experiment,
+        round: u64,
+        before: &[Vec<Genome>],
+        fresh: &Parts,
+    ) -> Result<Self, Error> {
         let (sections, mut founders) = (&experiment.sections, before.iter().cycle().cloned());
-        let seeds =
-            seeds(sections.seed, Purpose::Optimiser, round).take(sections.search.populations);
-        let populations = seeds
-            .map(|seed| Population::new(experiment, founders.next().unwrap_or_default(), seed));
-        let populations = populations.collect::<Result<Vec<_>, _>>();
-        let populations = populations.map_err(|fault| experiment.blame(fault.under("search")))?;
-        Ok(Self {
-            race: Race::new(populations, sections.finals.finalists),
-            tied_for: 0,
-            has_warned_of_non_finite: false,
-        })
+        let (search, blame) = (&sections.search, |fault: er_lanes::setting::BadSetting| {
+            experiment.blame(fault.under("search"))
+        });
+        let mut seeds = seeds(sections.seed, Purpose::Optimiser, round);
+        let population =
+            |seed| Population::new(experiment, founders.next().unwrap_or_default(), fresh, seed);
+        let populations =
+            seeds.by_ref().take(search.populations).map(population).collect::<Result<Vec<_>, _>>();
+        let mut seed = || seeds.next().unwrap_or_default().0;
+        let setting = match search.shaping {
+            _ if search.kind == SearchKind::Embodied => {
+                let world = |_| {
+                    Transfer::new(
+                        experiment.robots(),
+                        search.embodied.rate,
+                        search.embodied.cost,
+                        seed(),
+                    )
+                };
+                Setting::Embodied((0..search.populations).map(world).collect())
+            }
+            Shaping::Stages => Setting::Plain,
+            Shaping::SelfTuned => Setting::SelfTuned,
+            Shaping::CoEvolved => {
+                let (settings, halving) =
+                    (search.environments, GaSettings { parents: 0.5, ..GaSettings::default() });
+                let ga = Ga::new(sections.environments(), halving, settings.population, seed())
+                    .map_err(blame)?;
+                Setting::CoEvolved(Box::new(Adversary {
+                    search: ga,
+                    virulence: settings.virulence,
+                }))
+            }
+        };
+        let race = Race::new(populations.map_err(blame)?, sections.finals.finalists);
+        Ok(Self { race, setting, tied_for: 0, has_warned_of_non_finite: false })
     }
 
     /// Each population's members, with the best first.
@@ -45,38 +93,62 @@ impl Heat {
     }
 
     /// Scores and breeds one `generation` of `plan`. The row has no stage, steps or validation yet.
+    /// With it come the statistics that a supervisor reads, from `best` on.
     pub fn train(
         &mut self,
         plan: &Plan,
         evaluator: &mut Evaluator,
         generation: u64,
-    ) -> Result<Progress, Error> {
-        let seed = plan.scenario.seed();
-        let trials = seeds(seed, Purpose::Training, generation);
-        let trials: Vec<_> = trials.take(evaluator.experiment.sections.search.trials).collect();
-        let mut batch = self.race.ask();
-        let outcomes = evaluator.train(&mut batch, &trials, learning_seed(seed, generation))?;
-        let (sections, of_each) =
-            (&evaluator.experiment.sections, outcomes.chunks(trials.len()).collect::<Vec<_>>());
+    ) -> Result<(Progress, Vec<f64>), Error> {
+        let (mut batch, mut figures) = (self.race.ask(), Figures::new());
+        let outcomes = self.setting.try_out(&mut batch, evaluator, generation, &mut figures)?;
+        let Experiment { sections, .. } = &evaluator.experiment;
+        let of_each: Vec<_> = outcomes.chunks(outcomes.len() / batch.len()).collect();
         let scores: Vec<_> =
             of_each.iter().map(|trials| combine(&sections.search, trials)).collect();
-        self.race.tell(batch, &scores).map_err(|_| Error::NoFiniteScore(generation))?;
+
+        let term = |name: &String| sections.trial.terms.keys().position(|own| own == name);
+        let share = |genome: usize, pool: &Parts| {
+            let mut credited = sections.search.cooperation.contribution.iter();
+            let (_, name) = credited.find(|(name, _)| {
+                sections.search.coevolution == Coevolution::Cooperative
+                    && pool.0[0].answers_to(name)
+            })?;
+            term(name).map(|term| mean(of_each[genome], |trial| trial.terms[term]))
+        };
+        let told = self.race.tell_each(batch, |population, own, places| {
+            population.tell_shares(own, &scores[places.clone()], |genome, pool| {
+                share(places.start + genome, pool)
+            })
+        });
+        told.map_err(|_| Error::NoFiniteScore(generation))?;
+        if let Population::Competitive(_, rivalry) = self.race.standings()[0] {
+            let names =
+                evaluator.experiment.designs().iter().map(|it| format!("champion.{}", it.robot));
+            figures.extend(names.zip(rivalry.bests()));
+        }
 
         let tally = Tally::of(&scores);
         self.warn_of(tally, scores.len(), generation);
         let of_best = of_each[scores.iter().position(|&score| score == tally.best).unwrap_or(0)];
-        let mean_of = |name| {
-            let term = sections.trial.terms.keys().position(|own| own == name)?;
-            Some(mean(of_best, |trial| trial.terms[term]))
+        let means = |term: usize| {
+            [of_best, &outcomes].map(|trials| mean(trials, |trial| trial.terms[term]))
         };
-        Ok(Progress {
+        let terms: Vec<_> = (0..sections.trial.terms.len()).map(means).collect();
+        let mut progress = Progress {
             generation,
             best: tally.best,
             mean: tally.mean,
             non_finite: tally.non_finite,
-            terms: plan.terms().into_iter().map(mean_of).collect(),
+            terms: plan.terms().into_iter().map(|name| Some(terms[term(name)?][0])).collect(),
             ..Progress::default()
-        })
+        };
+        plan.fill(&mut progress.figures, figures);
+        let success = mean(&outcomes, |trial| trial.success.into());
+        Ok((
+            progress,
+            [&[tally.best, tally.mean, tally.worst, success], terms.as_flattened()].concat(),
+        ))
     }
 
     fn warn_of(&mut self, tally: Tally, genomes: usize, generation: u64) {
@@ -95,6 +167,92 @@ impl Heat {
             );
         }
     }
+}
+
+impl Setting {
+    /// Gives the `genomes` a generation's trials, and returns as many outcomes for each, in order.
+    fn try_out(
+        &mut self,
+        genomes: &mut [Genome],
+        evaluator: &mut Evaluator,
+        generation: u64,
+        figures: &mut Figures,
+    ) -> Result<Vec<Outcome>, Error> {
+        let (seed, search) =
+            (evaluator.experiment.sections.seed, &evaluator.experiment.sections.search);
+        let (count, learning) = (search.trials, learning_seed(seed, generation));
+        let mut seeds = seeds(seed, Purpose::Training, generation);
+        let mut trials = || -> Vec<Seed> { seeds.by_ref().take(count).collect() };
+        match self {
+            Self::Plain if search.coevolution == Coevolution::Competitive => {
+                // Each opponent is met on trials of its own.
+                let rounds = genomes.chunks_mut(genomes.len() / search.competition.count).zip(0..);
+                let rounds = rounds
+                    .map(|(games, round)| evaluator.train(games, &trials(), learning.child(round)));
+                Ok(rounds.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+            }
+            Self::Plain => evaluator.train(genomes, &trials(), learning),
+            Self::SelfTuned => {
+                figures.extend(parameters(
+                    &evaluator.experiment,
+                    genomes.iter().map(|it| &it.environment),
+                ));
+                evaluator.train_in(&Sitting::of_each(genomes, &trials()), genomes, learning)
+            }
+            Self::CoEvolved(adversary) => {
+                let environments = adversary.ask();
+                figures.extend(parameters(&evaluator.experiment, environments.iter()));
+                let sitting = |it: &Vec<u16>| Sitting {
+                    environment: it.clone(),
+                    members: (0..genomes.len()).collect(),
+                    trials: trials(),
+                };
+                let sittings: Vec<_> = environments.iter().map(sitting).collect();
+                let outcomes = evaluator.train_in(&sittings, genomes, learning)?;
+                let failures = |index: usize| {
+                    let own = outcomes.chunks(count).skip(index).step_by(sittings.len()).flatten();
+                    own.filter(|trial| !trial.success).count() as f64
+                        / (count * genomes.len()) as f64
+                };
+                let told = adversary
+                    .tell(environments, &(0..sittings.len()).map(failures).collect::<Vec<_>>());
+                told.map(|()| outcomes).map_err(|_| Error::NoFiniteScore(generation))
+            }
+            Self::Embodied(worlds) => {
+                let (experiment, trials) = (&evaluator.experiment, trials());
+                let swarms = worlds.par_iter_mut().zip(genomes.par_chunks_mut(experiment.robots()));
+                let epochs: Vec<_> = swarms
+                    .map(|(world, own)| embodied::live(experiment, world, own, &trials))
+                    .collect();
+                let epochs = epochs.into_iter().collect::<Result<Vec<_>, _>>()?;
+                evaluator.pool.steps += epochs.iter().map(|epoch| epoch.steps).sum::<u64>();
+                let over_worlds = |at: usize| {
+                    epochs.iter().map(|epoch| epoch.figures[at]).sum::<f64>() / epochs.len() as f64
+                };
+                figures.extend(
+                    embodied::FIGURES
+                        .iter()
+                        .enumerate()
+                        .map(|(at, name)| (name.to_string(), over_worlds(at))),
+                );
+                Ok(epochs.into_iter().flat_map(|epoch| epoch.outcomes).collect())
+            }
+        }
+    }
+}
+
+/// The mean of each parameter over some `environments`.
+fn parameters<'a>(
+    experiment: &Experiment,
+    environments: impl ExactSizeIterator<Item = &'a Vec<u16>> + Clone,
+) -> Figures {
+    let means = experiment.sections.parameter.iter().enumerate().map(|(index, parameter)| {
+        let values = environments
+            .clone()
+            .filter_map(|levels| parameter.value(Some(levels[index]), experiment));
+        (format!("parameter.{}", parameter.name), values.sum::<f64>() / environments.len() as f64)
+    });
+    means.collect()
 }
 
 /// A genome's score from its training trials. It is NaN if any of theirs is.

@@ -22,8 +22,11 @@ mod bench;
 mod champion;
 mod check;
 mod clock;
+mod competition;
 mod controllers;
 mod embedded;
+mod embodied;
+mod environments;
 mod error;
 mod evaluate;
 mod evolution;
@@ -31,6 +34,7 @@ mod founders;
 mod heat;
 mod map;
 mod method;
+mod optimisers;
 mod pool;
 mod population;
 mod recording;
@@ -50,7 +54,8 @@ mod verify;
 pub use bench::{Benchmark, Split, bench};
 pub use champion::{Brain, Champion};
 pub use check::{Description, Floor, Warning, describe};
-pub use controllers::{Design, Form, Genome, Interface, Mind, Program};
+pub use controllers::{Design, Form, Genome, Interface, Mind, Program, Repertoire};
+pub use er_evo::Tournament;
 pub use error::{Error, Origin, ScenarioError};
 pub use evaluate::Evaluator;
 pub use founders::Founders;
@@ -69,5 +74,5 @@ pub use study::{
     Analysis, Comparison, Failed, Findings, Group, Middle, RunResult, Shard, Statistic, Study,
     StudyFolder, StudyProgress, Verdict,
 };
-pub use summary::{Event, Summary, retest};
+pub use summary::{Event, Summary, Unmet, retest};
 pub use verify::{Difference, Verification, verify};

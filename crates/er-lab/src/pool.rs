@@ -22,7 +22,7 @@ pub struct Pool<G: ?Sized> {
     pub(crate) workers: Vec<Worker<G>>,
     /// Whether a task's lanes take turns, so that using fewer costs little.
     pub(crate) is_serial: bool,
-    steps: u64,
+    pub(crate) steps: u64,
 }
 
 impl<G: ?Sized + Sync> Pool<G> {
@@ -117,9 +117,10 @@ impl<G: ?Sized + Sync> Pool<G> {
         })
     }
 
-    /// The lanes for a worker with this `share` of the jobs. Fewer keep the threads evenly loaded.
+    /// The lanes for a worker with this `share` of the jobs. Where they take turns, fewer keep the
+    /// threads evenly loaded.
     fn lanes(&self, share: usize) -> LaneSet {
-        LaneSet::first(if self.is_serial { (share / 16).clamp(1, 4) } else { share.min(LANES) })
+        LaneSet::first(if self.is_serial { (share / 16).clamp(1, 4) } else { LANES })
     }
 
     /// Sets every worker to `work`, and puts the `count` outcomes that they give in order.

@@ -1,65 +1,126 @@
-//! The optimisers that a scenario can name, each presented as a search over whole genomes.
+//! One search over whole genomes, however their parts are shared out among optimisers.
 
-use er_evo::{Batch, Es, Ga, NoFiniteScore, Optimiser, Variation};
+use er_evo::{Batch, Cooperation, NoFiniteScore, Optimiser, Rivalry};
 use er_genome::Random;
 use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
-use crate::controllers::Breeder;
-use crate::scenario::sections::SearchKind;
+use crate::controllers::{Breeder, Parts};
+use crate::optimisers::{Named, first_generation};
+use crate::scenario::coevolution::Coevolution;
 use crate::{Experiment, Genome};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Population {
-    Ga(Box<Ga<Breeder>>),
-    Es(Box<Es>),
-    /// One genome, which only its own learning changes.
-    Lifetime(Genome),
+    Whole(Named),
+    /// With one pool, it is a search for only some parts.
+    Cooperative(Assembly, Box<Cooperation<Named>>),
+    Competitive(Assembly, Box<Rivalry<Named>>),
 }
 
-impl Population {
-    /// The optimiser of `experiment`, starting from `founders`. With none, it starts from the
-    /// scenario's own texts, and otherwise at random.
-    pub fn new(
-        experiment: &Experiment,
-        mut founders: Vec<Genome>,
-        seed: Seed,
-    ) -> Result<Self, BadSetting> {
-        let (search, given) = (&experiment.sections.search, experiment.given());
-        let (breeder, random) =
-            (Breeder::new(search, experiment.designs())?, &mut Random::new(seed.child(0).0));
-        if search.kind != SearchKind::Ga {
-            founders.truncate(1);
-        }
-        match search.kind {
-            SearchKind::Ga => {
-                if founders.is_empty() && given.iter().any(Option::is_some) {
-                    founders.resize_with(search.population, || breeder.founder(given, random));
-                    founders[1..].iter_mut().for_each(|founder| breeder.mutate(founder, random));
-                }
-                let founders =
-                    founders.into_iter().map(|founder| breeder.fitted(founder)).collect();
-                let ga =
-                    Ga::starting_from(founders, breeder, search.ga, search.population, seed.0)?;
-                Ok(Self::Ga(Box::new(ga)))
-            }
-            SearchKind::Es => {
-                let at_random = || random_weights(experiment.genes(), search.genome.range, seed);
-                let centre = founders.pop().map_or_else(at_random, |founder| founder.weights);
-                Ok(Self::Es(Box::new(Es::new(centre, search.es, search.population, seed.0)?)))
-            }
-            SearchKind::Lifetime => {
-                Ok(Self::Lifetime(founders.pop().unwrap_or_else(|| breeder.founder(given, random))))
-            }
-        }
+/// How a member of each pool makes a whole genome.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Assembly {
+    /// It gives the parts that no pool has.
+    frozen: Genome,
+    pub pools: Vec<Parts>,
+}
+
+impl Assembly {
+    pub fn join<'a>(&self, members: impl IntoIterator<Item = &'a Genome>) -> Genome {
+        let mut whole = self.frozen.clone();
+        self.pools.iter().zip(members).for_each(|(parts, member)| parts.put(member, &mut whole));
+        whole
+    }
+
+    fn join_all<C: FromIterator<Genome>>(&self, teams: &[Vec<Genome>]) -> C {
+        teams.iter().map(|team| self.join(team)).collect()
+    }
+
+    fn split(&self, batch: &[Genome]) -> Batch<Vec<Genome>> {
+        batch
+            .iter()
+            .map(|whole| self.pools.iter().map(|parts| parts.take(whole)).collect())
+            .collect()
     }
 }
 
-/// Weights that are uniform from `-range` to `range`.
-pub(crate) fn random_weights(genes: usize, range: f32, seed: Seed) -> Vec<f32> {
-    let mut stream = seed.stream();
-    (0..genes).map(|_| stream.between(-range, range)).collect()
+impl Population {
+    /// That of `experiment`, starting from any `founders`. Their `fresh` parts are made anew.
+    pub fn new(
+        experiment: &Experiment,
+        mut founders: Vec<Genome>,
+        fresh: &Parts,
+        seed: Seed,
+    ) -> Result<Self, BadSetting> {
+        let (sections, designs, given) =
+            (&experiment.sections, experiment.designs(), experiment.given());
+        let (search, breeder) = (&sections.search, Breeder::new(sections, designs)?);
+        let pools = search.pools(designs)?;
+        let is_whole = pools == [Parts::all(designs)];
+        if !fresh.0.is_empty() || (founders.is_empty() && !is_whole) {
+            let newcomers = first_generation(
+                &breeder,
+                given,
+                search.population,
+                &mut Random::new(seed.child(1).0),
+            );
+            let renew = |(mut old, new): (Genome, &Genome)| {
+                fresh.put(&fresh.take(new), &mut old);
+                old
+            };
+            founders = if founders.is_empty() {
+                newcomers
+            } else {
+                founders.into_iter().cycle().zip(&newcomers).map(renew).collect()
+            };
+        }
+        if is_whole {
+            return Named::new(experiment, breeder, given, founders, seed).map(Self::Whole);
+        }
+
+        let pool = |(parts, index): (&Parts, u64)| {
+            let own = founders.iter().map(|founder| parts.take(founder)).collect();
+            Named::new(
+                experiment,
+                Breeder::of(parts, sections, designs)?,
+                &[],
+                own,
+                seed.child(index),
+            )
+        };
+        let optimisers = pools.iter().zip(3..).map(pool).collect::<Result<Vec<_>, _>>()?;
+        let (assembly, seed) =
+            (Assembly { frozen: founders.swap_remove(0), pools }, seed.child(2).0);
+        if search.coevolution == Coevolution::Competitive {
+            let sides =
+                optimisers.try_into().expect("a competition has been checked to have two sides");
+            let rivalry =
+                Rivalry::new(sides, search.competition.opponents, search.competition.count, seed);
+            return Ok(Self::Competitive(assembly, Box::new(rivalry)));
+        }
+        let teams = if optimisers.len() > 1 { search.cooperation.teams } else { 1 };
+        Ok(Self::Cooperative(assembly, Box::new(Cooperation::new(optimisers, teams, seed))))
+    }
+
+    /// As [`tell`](Optimiser::tell), but a member of a cooperating pool gets its `share` of a genome's
+    /// score, if it has one, given the genome's index and the pool's parts.
+    pub fn tell_shares(
+        &mut self,
+        batch: Batch<Genome>,
+        scores: &[f64],
+        share: impl Fn(usize, &Parts) -> Option<f64>,
+    ) -> Result<(), NoFiniteScore> {
+        match self {
+            Self::Whole(optimiser) => optimiser.tell(batch, scores),
+            Self::Cooperative(assembly, pools) => pools
+                .tell_shares(assembly.split(&batch), |team, pool| {
+                    share(team, &assembly.pools[pool]).unwrap_or(scores[team])
+                }),
+            Self::Competitive(assembly, sides) => sides.tell(assembly.split(&batch), scores),
+        }
+    }
 }
 
 impl Optimiser for Population {
@@ -67,38 +128,29 @@ impl Optimiser for Population {
 
     fn ask(&mut self) -> Batch<Genome> {
         match self {
-            Self::Ga(ga) => ga.ask(),
-            Self::Es(es) => es.ask().into_vec().into_iter().map(Genome::from).collect(),
-            Self::Lifetime(learner) => [learner.clone()].into_iter().collect(),
+            Self::Whole(optimiser) => optimiser.ask(),
+            Self::Cooperative(assembly, pools) => assembly.join_all(&pools.ask()),
+            Self::Competitive(assembly, sides) => assembly.join_all(&sides.ask()),
         }
     }
 
     fn tell(&mut self, batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
-        match self {
-            Self::Ga(ga) => ga.tell(batch, scores),
-            Self::Es(es) => {
-                es.tell(batch.into_vec().into_iter().map(|it| it.weights).collect(), scores)
-            }
-            Self::Lifetime(learner) => {
-                *learner = batch.into_vec().remove(0);
-                if scores[0].is_finite() { Ok(()) } else { Err(NoFiniteScore) }
-            }
-        }
+        self.tell_shares(batch, scores, |_, _| None)
     }
 
     fn leader(&self) -> Genome {
         match self {
-            Self::Ga(ga) => ga.leader(),
-            Self::Es(es) => es.leader().into(),
-            Self::Lifetime(learner) => learner.clone(),
+            Self::Whole(optimiser) => optimiser.leader(),
+            Self::Cooperative(assembly, pools) => assembly.join(&pools.leader()),
+            Self::Competitive(assembly, sides) => assembly.join(&sides.leader()),
         }
     }
 
     fn members(&self) -> Vec<Genome> {
         match self {
-            Self::Ga(ga) => ga.members(),
-            Self::Es(es) => es.members().into_iter().map(Genome::from).collect(),
-            Self::Lifetime(learner) => vec![learner.clone()],
+            Self::Whole(optimiser) => optimiser.members(),
+            Self::Cooperative(assembly, pools) => assembly.join_all(&pools.members()),
+            Self::Competitive(assembly, sides) => assembly.join_all(&sides.members()),
         }
     }
 }

@@ -14,6 +14,8 @@ pub(crate) enum Purpose {
     Execution,
     /// The random choices of whatever learns during a generation.
     Learning,
+    /// What is drawn once for a whole run.
+    Target,
 }
 
 /// The seeds for one `purpose` in one `round`, such as a generation.
@@ -28,6 +30,10 @@ pub(crate) fn learning_seed(run: u64, generation: u64) -> Seed {
     seeds(run, Purpose::Learning, generation).next().unwrap_or_default()
 }
 
+pub(crate) fn target_seed(run: u64) -> Seed {
+    seeds(run, Purpose::Target, 0).next().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
@@ -39,7 +45,9 @@ mod tests {
     fn runs_purposes_and_rounds_share_no_seed() {
         let mut seen = HashSet::new();
         for run in 0..4 {
-            for purpose in [Optimiser, Training, Validation, Finals, Test, Execution, Learning] {
+            for purpose in
+                [Optimiser, Training, Validation, Finals, Test, Execution, Learning, Target]
+            {
                 for seed in (0..50).flat_map(|round| seeds(run, purpose, round).take(50)) {
                     assert!(seen.insert(seed));
                     assert_eq!(seed.0 >> 61, purpose as u64);

@@ -1,7 +1,9 @@
 //! A run's result.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use er_evo::Tournament;
 use serde::{Deserialize, Serialize};
 
 use crate::clock::{Clock, Times};
@@ -40,6 +42,46 @@ pub struct Summary {
     /// The method's own figures for the whole run. Those that are not finite are left out.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub measures: BTreeMap<String, f64>,
+    /// The stages that ended without meeting their `until`. Each is also an event.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<Unmet>,
+    /// A competition's master tournament. A summary that is read from a file has none: it is in
+    /// `tournament.csv`.
+    #[serde(skip)]
+    pub tournament: Option<Tournament>,
+}
+
+/// A stage that ran out of generations, or of the budget, before its `until` held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unmet {
+    /// Its index.
+    pub stage: usize,
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its formula.
+    pub until: String,
+    /// The run's generation at which it ended.
+    pub generation: u64,
+    /// How many it had since it was last entered.
+    pub generations: u64,
+    /// The least and greatest in those of each signal that the formula reads, if they are finite.
+    pub seen: BTreeMap<String, [f64; 2]>,
+}
+
+impl fmt::Display for Unmet {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { stage, name, until, generations, seen, .. } = self;
+        let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
+        write!(
+            f,
+            "Stage {}{name} ended after {generations} generations without meeting `{until}`.",
+            stage + 1
+        )?;
+        let short = |value: f64| format!("{value:.3e}").parse().unwrap_or(value);
+        seen.iter().try_for_each(|(signal, ends)| {
+            write!(f, " `{signal}` was from {} to {}.", short(ends[0]), short(ends[1]))
+        })
+    }
 }
 
 /// Something that happened during a run.
@@ -72,6 +114,8 @@ impl Summary {
             started_from: None,
             events: Vec::new(),
             measures: BTreeMap::new(),
+            unmet: Vec::new(),
+            tournament: None,
         })
     }
 

@@ -70,7 +70,10 @@ pub fn verify(
     let trials = folder.trials()?.unwrap_or_else(|| summary.test.each.clone());
     let of_trials = || values_differ("trials.csv", "", &json(&trials), &json(&summary.test.each));
     let of_summary = || values_differ("summary.json", "", &json(&saved), &json(&summary));
-    verdict(agreed, of_champion.or_else(of_summary).or_else(of_trials))
+    let tournament = folder.tournament()?.or(summary.tournament.clone());
+    let of_games =
+        || values_differ("tournament.csv", "", &json(&tournament), &json(&summary.tournament));
+    verdict(agreed, of_champion.or_else(of_summary).or_else(of_trials).or_else(of_games))
 }
 
 fn rows_differ(

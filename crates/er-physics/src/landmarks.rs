@@ -11,6 +11,7 @@ use crate::{Aspect, Disc, Fact, Setup, Thing};
 
 pub(crate) struct Landmarks {
     pub zones: Vec<Area>,
+    pub flats: Vec<Disc<Lanes>>,
     /// The objects of each group, and the robots of each team.
     pub groups: Vec<Vec<usize>>,
     teams: Vec<Range<usize>>,
@@ -53,9 +54,14 @@ impl Landmarks {
             ..Area::default()
         };
         let mut groups = vec![Vec::new(); setup.world.objects.len()];
-        setup.object_groups().enumerate().for_each(|(object, group)| groups[group].push(object));
+        setup
+            .object_groups()
+            .chain(setup.groups(true))
+            .enumerate()
+            .for_each(|(object, group)| groups[group].push(object));
         Self {
             zones: setup.world.zones.iter().map(area).collect(),
+            flats: vec![Disc::default(); setup.groups(true).count()],
             groups,
             teams: (0..setup.robots.len()).map(|team| setup.team(team)).collect(),
             diagonal: setup.world.arena.largest().length(),
@@ -63,6 +69,7 @@ impl Landmarks {
     }
 
     pub fn reset(&mut self, lane: usize, scene: &Scene, step: f32) {
+        self.flats.iter_mut().zip(&scene.flats).for_each(|(flat, &disc)| flat.set(lane, disc));
         for (zone, patch) in self.zones.iter_mut().zip(&scene.zones) {
             if let Some([stride, low, high]) = &mut zone.roaming {
                 let margin = Vec2::new(patch.clearance, patch.clearance);
@@ -127,6 +134,16 @@ impl Landmarks {
         sum
     }
 
+    /// The centre of the `object` with this number, flat or not.
+    #[inline(always)]
+    pub fn centre_of<'a>(&'a self, object: usize, bodies: &'a Bodies) -> &'a Vec2<Lanes> {
+        &bodies
+            .objects
+            .get(object)
+            .unwrap_or_else(|| &self.flats[object - bodies.objects.len()])
+            .centre
+    }
+
     /// The centres of a `thing`, as `robot` sees it. An object that is off the floor is [`NOWHERE`].
     #[inline(always)]
     fn centres<'a>(
@@ -142,7 +159,7 @@ impl Landmarks {
         };
         let others = robots.filter(move |&other| other != robot);
         zone.into_iter()
-            .chain(objects.iter().map(|&object| &bodies.objects[object].centre))
+            .chain(objects.iter().map(|&object| self.centre_of(object, bodies)))
             .chain(others.map(|other| &bodies.poses[other].position))
     }
 

@@ -7,6 +7,7 @@ use er_lanes::{Seed, Stream, Vec2};
 
 use crate::amount::Length;
 use crate::builder::Builder;
+use crate::engine::NOWHERE;
 use crate::geometry::direction;
 use crate::robot::Chassis;
 use crate::walls::Walls;
@@ -48,6 +49,8 @@ pub(crate) struct Scene {
     pub zones: Vec<Patch>,
     /// One for each of [`Setup::object_slots`].
     pub cylinders: Vec<Cylinder>,
+    /// The flat objects. Those that the trial lacks are [`NOWHERE`].
+    pub flats: Vec<Disc>,
     /// One for each of [`Setup::members`].
     pub robots: Vec<Start>,
     /// What has been placed so far, and the gap that each demands.
@@ -103,24 +106,46 @@ impl Scene {
 
         self.zones.clear();
         for (index, zone) in setup.world.zones.iter().enumerate() {
-            let objects = self
-                .cylinders
-                .iter()
-                .filter_map(|it| Some((it.start?, it.radius, it.kind == ObjectKind::Fixed)));
-            let robots = self.robots.iter().map(|it| (it.pose.position, it.chassis.radius, false));
-            let others = objects
-                .chain(robots)
-                .filter(|&(.., is_fixed)| zone.place.keeps_zone_from(is_fixed));
-            let others: Vec<_> =
-                others.map(|(centre, radius, _)| (Disc { centre, radius }, 0.0)).collect();
-            let centre =
-                (0..LAYOUTS).find_map(|_| self.find_room(&zone.place, 0.0, &others, &mut places));
-            let centre = centre.ok_or_else(|| {
-                self.no_room(&zone.place, 0.0).under(format!("world.zone.{index}"))
-            })?;
+            let centre = self.find_floor(&zone.place, 0.0, &mut places);
+            let centre = centre.map_err(|bad| bad.under(format!("world.zone.{index}")))?;
             self.zones.push(zone.draw(centre, &mut sizes));
         }
+        self.flats.clear();
+        let groups = setup.world.objects.iter().enumerate();
+        for (group, object) in groups.filter(|(_, object)| object.kind == ObjectKind::Flat) {
+            let count = object.count.draw(&mut sizes);
+            for slot in 0..object.count.high {
+                let radius = object.radius.draw(&mut sizes);
+                let centre = if slot < count {
+                    self.find_floor(&object.place, radius, &mut places)
+                } else {
+                    Ok(NOWHERE)
+                };
+                let centre = centre.map_err(|bad| bad.under(format!("world.object.{group}")))?;
+                self.flats.push(Disc { centre, radius });
+            }
+        }
         Ok(())
+    }
+
+    /// A centre for something that has no body, once all that have are placed.
+    fn find_floor(
+        &self,
+        place: &Place,
+        radius: f32,
+        stream: &mut Stream,
+    ) -> Result<Vec2, BadSetting> {
+        let objects = self
+            .cylinders
+            .iter()
+            .filter_map(|it| Some((it.start?, it.radius, it.kind == ObjectKind::Fixed)));
+        let robots = self.robots.iter().map(|it| (it.pose.position, it.chassis.radius, false));
+        let others =
+            objects.chain(robots).filter(|&(.., is_fixed)| place.keeps_zone_from(is_fixed));
+        let others: Vec<_> =
+            others.map(|(centre, radius, _)| (Disc { centre, radius }, 0.0)).collect();
+        let centre = (0..LAYOUTS).find_map(|_| self.find_room(place, radius, &others, stream));
+        centre.ok_or_else(|| self.no_room(place, radius))
     }
 
     /// Places the things that have exact places, and then the others around them.
@@ -133,7 +158,8 @@ impl Scene {
         self.placed.clear();
         for exact in [true, false] {
             let (mut first, mut counts) = (0, counts.stream());
-            for (group, object) in setup.world.objects.iter().enumerate() {
+            let groups = setup.world.objects.iter().enumerate();
+            for (group, object) in groups.filter(|(_, object)| object.kind != ObjectKind::Flat) {
                 let count = object.count.draw(&mut counts) as usize;
                 if object.place.is_exact() == exact {
                     for slot in first..first + count {

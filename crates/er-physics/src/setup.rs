@@ -11,7 +11,7 @@ use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
 use crate::robot::MOST_ROBOTS;
 use crate::world::{COORDINATES, GAPS};
-use crate::{EngineKind, Object, RingKind, Robot, Sensor, Signal, World};
+use crate::{EngineKind, Object, ObjectKind, RingKind, Robot, Sensor, Signal, World};
 
 const MOST_RAYS: usize = 200_000;
 const MOST_STROKES: f32 = 1000.0;
@@ -52,7 +52,7 @@ pub struct Extra {
 impl Extra {
     /// Refuses an extra that `world` cannot supply.
     pub fn check(&self, world: &World) -> Result<(), BadSetting> {
-        if self.group(world).is_none() {
+        let Some(group) = self.group(world) else {
             let names = world.objects.iter().map(|object| &object.name);
             return Err(BadSetting::unknown(
                 "object",
@@ -60,7 +60,12 @@ impl Extra {
                 &self.object,
                 names.filter(|name| !name.is_empty()),
             ));
-        }
+        };
+        require(
+            world.objects[group].kind != ObjectKind::Flat,
+            "object",
+            "a flat object cannot be placed; `move` one",
+        )?;
         self.ahead.check("ahead", COORDINATES)?;
         self.within.check_exact("within", GAPS)
     }
@@ -181,12 +186,18 @@ impl Setup {
         self.robots.iter().map(needed).fold(1.0, f32::max).ceil()
     }
 
-    /// For each object that a trial can hold, its group's index: the world's, then the extras.
+    /// For each object with a body that a trial can hold, its group's index: the world's, then the extras.
     pub(crate) fn object_groups(&self) -> impl Iterator<Item = usize> {
-        let own = self.world.objects.iter().enumerate();
-        let own =
-            own.flat_map(|(group, object)| std::iter::repeat_n(group, object.count.high as usize));
-        own.chain(self.extras.iter().filter_map(|extra| extra.group(&self.world)))
+        self.groups(false).chain(self.extras.iter().filter_map(|extra| extra.group(&self.world)))
+    }
+
+    /// The same for the world's objects that `are_flat`, or are not. Flat ones are numbered after all
+    /// the others, and no engine knows of them.
+    pub(crate) fn groups(&self, are_flat: bool) -> impl Iterator<Item = usize> {
+        let groups = self.world.objects.iter().enumerate();
+        let groups =
+            groups.filter(move |(_, object)| (object.kind == ObjectKind::Flat) == are_flat);
+        groups.flat_map(|(group, object)| std::iter::repeat_n(group, object.count.high as usize))
     }
 
     /// The same groups themselves.

@@ -126,6 +126,8 @@ pub enum ObjectKind {
     /// Push it, or lift it with a gripper.
     #[default]
     Graspable,
+    /// Drive over it. It is painted on the floor, and no ray meets it.
+    Flat,
 }
 
 /// Where something starts: by default, anywhere that it fits.

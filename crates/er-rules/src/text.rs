@@ -8,6 +8,9 @@ use winnow::Parser;
 use winnow::combinator::{alt, repeat};
 use winnow::token::{take_till, take_while};
 
+/// A zero-width space and a byte order mark, which come along with pasted text.
+const INVISIBLE: [char; 2] = ['\u{200b}', '\u{feff}'];
+
 /// Why text is not a controller, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {cause}")]
@@ -48,7 +51,10 @@ impl<'a> Tokens<'a> {
 
     pub fn advance(&mut self) {
         let mut rest = &self.text[self.next.end..];
-        let blank = alt((take_while(1.., char::is_whitespace), ('#', take_till(0.., '\n')).take()));
+        let blank = alt((
+            take_while(1.., |c: char| c.is_whitespace() || INVISIBLE.contains(&c)),
+            ('#', take_till(0.., '\n')).take(),
+        ));
         let _: winnow::Result<()> = repeat(0.., blank).parse_next(&mut rest);
         let start = self.text.len() - rest.len();
         let length = (self.lexer)(&mut rest).map_or(0, str::len);
@@ -101,7 +107,17 @@ impl<'a> Tokens<'a> {
         match self.peek() {
             "" => self.refuse_last(format!("the text ends where it needs {wanted}")),
             found => {
-                self.error(self.next.clone(), format!("expected {wanted}, but found `{found}`"))
+                let odd = found.chars().find(|c| !c.is_ascii() && !c.is_alphanumeric());
+                let note = odd.map(|c| {
+                    format!(
+                        "; U+{:04X} is not plain ASCII, so type it again or delete it",
+                        u32::from(c)
+                    )
+                });
+                self.error(
+                    self.next.clone(),
+                    format!("expected {wanted}, but found `{found}`{}", note.unwrap_or_default()),
+                )
             }
         }
     }

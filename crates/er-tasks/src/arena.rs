@@ -9,6 +9,7 @@ use er_physics::amount::{Count, Ratio};
 use er_physics::{Setup, Simulations, State, check_name};
 
 use crate::formula::{Formula, Program, Timing, Value, is_true};
+use crate::routine::Player;
 use crate::rule::{Compiler, Rules};
 use crate::signals::Watcher;
 use crate::{Reward, Rule, Trial};
@@ -39,6 +40,7 @@ pub struct ArenaTask {
     stop: Option<Value>,
     variables: Vec<(Value, Ratio)>,
     rules: Rules,
+    routine: Option<Player>,
     fitness: Value,
     success: Option<Value>,
     terms: Vec<Value>,
@@ -79,6 +81,8 @@ impl ArenaTask {
                 program.declare(name, &mut watcher).map_err(|bad| bad.under(key))?,
             );
         }
+        let player = trial.routine.as_ref().map(|it| Player::new(it, &mut program, &mut watcher));
+        let mut routine = player.transpose().map_err(|bad| bad.under("trial.routine"))?;
         trial.terms.keys().try_for_each(|name| check_name(&format!("trial.terms.{name}"), name))?;
         let terms = program
             .define(trial.terms.iter(), &mut watcher)
@@ -90,6 +94,9 @@ impl ArenaTask {
         };
         let stop =
             trial.stop.as_ref().map(|stop| add("stop", stop, Timing::EveryStep)).transpose()?;
+        if let Some((player, routine)) = routine.as_mut().zip(trial.routine.as_ref()) {
+            player.when = Some(add("routine.when", &routine.when, Timing::EveryStep)?);
+        }
         let fitness = add("fitness", &trial.fitness, Timing::AtEnd)?;
         let success =
             trial.success.as_ref().map(|it| add("success", it, Timing::AtEnd)).transpose()?;
@@ -115,6 +122,7 @@ impl ArenaTask {
             stop,
             variables: variables.into_values().zip(trial.variables.values().copied()).collect(),
             rules: Rules::new(triggers),
+            routine,
             fitness,
             success,
             terms,
@@ -171,6 +179,9 @@ impl ArenaTask {
         if !ended.is_empty() {
             self.program.run(simd, Timing::AtEnd, signals);
         }
+        if let Some(routine) = &mut self.routine {
+            routine.listen(live - ended, &self.program);
+        }
         self.rules.act(simd, live - ended, &mut self.program, &mut self.simulations);
         ended
     }
@@ -184,6 +195,9 @@ impl Task for ArenaTask {
             *self.program.variable(variable, lane) = start.draw(stream);
         }
         self.program.reset(lane);
+        if let Some(routine) = &mut self.routine {
+            routine.reset(lane, &mut self.program);
+        }
         self.simulations.reset(lane, seed)
     }
 
@@ -192,7 +206,8 @@ impl Task for ArenaTask {
     }
 
     fn act(&mut self, live: LaneSet, outputs: &[Lanes]) {
-        self.simulations.step(live, outputs);
+        let steered = self.routine.as_mut().map(|it| it.steer(live, outputs, &mut self.program));
+        self.simulations.step(live, steered.unwrap_or(outputs));
     }
 
     fn judge(&mut self, live: LaneSet) -> LaneSet {
@@ -244,13 +259,24 @@ impl Task for ArenaTask {
         });
         let poses = robots.flat_map(|robot| POSE.map(|state| format!("{robot}{}", state.name())));
         let states = poses.chain((0..self.behaviour.len()).map(|at| format!("behaviour.{at}")));
-        events.chain(terms).chain(states.map(|name| Gauge::new(GaugeKind::State, name))).collect()
+        let routine = self.routine.iter().map(|player| Gauge {
+            labels: player.behaviours.iter().map(|it| it.name.clone()).collect(),
+            ..Gauge::new(GaugeKind::Choice, "routine")
+        });
+        routine
+            .chain(events)
+            .chain(terms)
+            .chain(states.map(|name| Gauge::new(GaugeKind::State, name)))
+            .collect()
     }
 
     fn read_gauges(&mut self, lane: usize, values: &mut Vec<f32>) {
         let signals = self.simulations.signals();
         self.program.evaluate(Timing::AtEnd, signals);
         let get = |&value: &Value| self.program.get(value)[lane];
+        values.extend(
+            self.routine.iter().map(|it| it.behaviour(lane).map_or(f32::NAN, |at| at as f32)),
+        );
         values.extend(self.events().map(|event| f32::from(self.has_happened(lane, event))));
         values.extend([&self.fitness].into_iter().chain(&self.terms).map(get));
         let robots = 0..self.simulations.setup().robot_count();

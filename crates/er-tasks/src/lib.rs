@@ -5,10 +5,12 @@
 
 mod arena;
 pub mod formula;
+mod routine;
 mod rule;
 mod signals;
 mod trial;
 
 pub use arena::ArenaTask;
+pub use routine::{Behaviour, Routine};
 pub use rule::{Move, Rule};
 pub use trial::{Reward, Trial};

@@ -6,6 +6,7 @@ use er_physics::amount::{Count, Ratio, Time};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Routine;
 use crate::formula::Formula;
 
 /// A trial's length, and the formulas that judge it.
@@ -34,6 +35,8 @@ pub struct Trial {
     /// reported, and are no part of the fitness.
     #[serde(default)]
     pub behaviour: Vec<Formula>,
+    /// A sequence of fixed behaviours that the robot plays on a cue.
+    pub routine: Option<Routine>,
 }
 
 /// A trainer's judgement of each step, for a controller that learns.

@@ -1,6 +1,6 @@
 //! All of a team's controller that no search changes.
 
-use er_neuro::Unit;
+use er_neuro::{Module, Unit};
 use er_physics::Channel;
 use serde::{Deserialize, Serialize};
 
@@ -58,9 +58,45 @@ pub struct Design {
     /// What lies between them.
     #[serde(flatten)]
     pub form: Form,
+    /// What its routine is made of, if the trial has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repertoire: Option<Repertoire>,
+}
+
+/// The shape of a routine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Repertoire {
+    /// How many genes it has.
+    pub length: usize,
+    /// The names of the behaviours that each can be.
+    pub behaviours: Vec<String>,
 }
 
 impl Design {
+    /// Each of its networks as a design of its own, with its name if it is one of several.
+    pub fn networks(&self) -> Vec<(Option<&str>, Self)> {
+        let Form::Coordinated(shape) = &self.form else {
+            return self.form.network().iter().map(|_| (None, self.clone())).collect();
+        };
+        let bid = |module: &Module| Channel {
+            name: module.name.clone(),
+            unit: "bid".to_owned(),
+            scale: [0.0, 1.0],
+        };
+        let designs = shape.networks().map(|module| {
+            let mut design =
+                Self { form: Form::Network(module.architecture.clone()), ..self.clone() };
+            design.interface.inputs =
+                module.reads.iter().map(|&at| self.interface.inputs[at].clone()).collect();
+            if *module == shape.coordinator {
+                design.interface.outputs = shape.modules.iter().map(bid).collect();
+            }
+            (Some(module.name.as_str()), design)
+        });
+        designs.collect()
+    }
+
     /// What one of its network's units is called.
     pub fn name_of(&self, unit: Unit) -> String {
         let output = |index: usize| &self.interface.outputs[index].name;
@@ -87,7 +123,12 @@ impl Design {
         }
         ours.iter().zip(theirs).find_map(|(own, other)| {
             let reshaped = || own.form.difference(&other.form);
-            let difference = own.interface.difference(&other.interface).or_else(reshaped)?;
+            let retrained = || {
+                (own.repertoire != other.repertoire)
+                    .then(|| "its routine has another `length` or other behaviours".to_owned())
+            };
+            let difference =
+                own.interface.difference(&other.interface).or_else(reshaped).or_else(retrained)?;
             Some(if ours.len() > 1 {
                 format!("for `{}`, {difference}", own.robot)
             } else {

@@ -2,7 +2,7 @@
 
 use er_lanes::picture::{Gauge, GaugeKind};
 use er_lanes::setting::BadSetting;
-use er_neuro::{Architecture, Unit, Wiring};
+use er_neuro::{Architecture, Coordination, Unit, Wiring};
 use er_rules::{Classifiers, Composition, Grammar, Rule, RuleSet, TextError, Tree, Vocabulary};
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +12,11 @@ use super::{Design, Program};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Form {
-    /// A network, whose genes are weights. The genes of the others are a [`Program`].
+    /// A network.
     #[serde(rename = "architecture")]
     Network(Architecture),
+    /// Several networks, of which one chooses between the others.
+    Coordinated(Coordination),
     /// A rule set.
     Rules(Vocabulary),
     /// Expression trees.
@@ -28,6 +30,7 @@ impl Form {
     pub fn noun(&self) -> &'static str {
         match self {
             Self::Network(_) => "network",
+            Self::Coordinated(_) => "coordinated network",
             Self::Rules(_) => "rule set",
             Self::Tree(_) => "tree",
             Self::Classifiers(_) => "classifier system",
@@ -39,10 +42,10 @@ impl Form {
         if let Self::Network(architecture) = self { Some(architecture) } else { None }
     }
 
-    /// Its words, if it is not.
+    /// Its words, if its genes are a [`Program`] and not weights.
     pub fn vocabulary(&self) -> Option<&Vocabulary> {
         match self {
-            Self::Network(_) => None,
+            Self::Network(_) | Self::Coordinated(_) => None,
             Self::Rules(vocabulary)
             | Self::Tree(Grammar { vocabulary, .. })
             | Self::Classifiers(Composition { vocabulary, .. }) => Some(vocabulary),
@@ -51,7 +54,12 @@ impl Form {
 
     /// How many weights it has.
     pub fn weights(&self) -> usize {
-        self.network().map_or(0, Architecture::weight_count)
+        match self {
+            Self::Coordinated(shape) => {
+                shape.networks().map(|it| it.architecture.weight_count()).sum()
+            }
+            _ => self.network().map_or(0, Architecture::weight_count),
+        }
     }
 
     /// Whether its training trials change it.
@@ -62,6 +70,7 @@ impl Form {
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
         match self {
             Self::Network(architecture) => architecture.check(),
+            Self::Coordinated(shape) => shape.check(),
             Self::Rules(vocabulary) => vocabulary.check(),
             Self::Tree(grammar) => grammar.check(),
             Self::Classifiers(composition) => composition.check(),
@@ -71,7 +80,7 @@ impl Form {
     /// The program in `text`. A network has none.
     pub fn parse(&self, text: &str) -> Result<Option<Program>, TextError> {
         Ok(Some(match self {
-            Self::Network(_) => return Ok(None),
+            Self::Network(_) | Self::Coordinated(_) => return Ok(None),
             Self::Rules(vocabulary) => Program::Rules(RuleSet::parse(text, vocabulary)?),
             Self::Tree(grammar) => Program::Tree(Tree::parse(text, grammar)?),
             Self::Classifiers(parts) => Program::Classifiers(Classifiers::parse(text, parts)?),
@@ -109,6 +118,9 @@ impl Design {
         let choice = |name, labels| Some(Gauge { labels, ..Gauge::new(GaugeKind::Choice, name) });
         match (&self.form, program) {
             (Form::Network(architecture), _) => self.neurons(architecture),
+            (Form::Coordinated(shape), _) => {
+                vec![choice("driving", shape.modules.iter().map(|it| it.name.clone()).collect())]
+            }
             (Form::Rules(words), Some(Program::Rules(set))) => {
                 words.outputs.iter().map(|output| firing(&output.name, &set.rules, words)).collect()
             }

@@ -4,15 +4,19 @@ use er_lanes::setting::{BadSetting, require};
 use er_rules::{Classifiers, RuleSet, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::Design;
+use super::{Design, Repertoire};
 
 /// The genes of all the teams' controllers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Genome {
     /// Those of each network, one team after another.
     pub weights: Vec<f32>,
-    /// One for each team that has no network, in order.
+    /// One for each team that has a text, in order.
     pub programs: Vec<Program>,
+    /// The index of each behaviour of its routine, if the trial has one.
+    pub routine: Vec<u16>,
+    /// While it tunes its own environment, the index of its value of each parameter.
+    pub environment: Vec<u16>,
 }
 
 /// The genes of a controller that can be read as text.
@@ -27,18 +31,23 @@ pub enum Program {
 }
 
 /// One team's genes, as files hold them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mind {
-    /// A network's, in the order that its architecture gives.
-    Weights(Vec<f32>),
-    /// The lines of a program.
-    Text(Vec<String>),
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mind {
+    /// Those of its networks, in the order that their architectures give.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub weights: Vec<f32>,
+    /// The lines of its program.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub text: Vec<String>,
+    /// The names of its routine's behaviours.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routine: Vec<String>,
 }
 
 impl From<Vec<f32>> for Genome {
     fn from(weights: Vec<f32>) -> Self {
-        Self { weights, programs: Vec::new() }
+        Self { weights, ..Self::default() }
     }
 }
 
@@ -57,11 +66,16 @@ impl Genome {
 
     /// Its genes, team by team.
     pub(crate) fn minds(&self, designs: &[Design]) -> Vec<Mind> {
-        let mind = |(design, weights, program): (&Design, &[f32], Option<&Program>)| match program {
-            Some(program) => {
-                Mind::Text(design.form.print(program).lines().map(String::from).collect())
+        let mind = |(design, weights, program): (&Design, &[f32], Option<&Program>)| {
+            let text = program.map(|program| design.form.print(program)).unwrap_or_default();
+            let name = |&gene: &u16| {
+                Some(design.repertoire.as_ref()?.behaviours[usize::from(gene)].clone())
+            };
+            Mind {
+                weights: weights.to_vec(),
+                text: text.lines().map(String::from).collect(),
+                routine: self.routine.iter().filter_map(name).collect(),
             }
-            None => Mind::Weights(weights.to_vec()),
         };
         self.parts(designs).map(mind).collect()
     }
@@ -71,27 +85,32 @@ impl Genome {
         minds: impl IntoIterator<Item = (&'a Design, &'a Mind)>,
     ) -> Result<Self, BadSetting> {
         let mut genome = Self::default();
-        for (Design { form, .. }, mind) in minds {
+        for (Design { form, repertoire, .. }, Mind { weights, text, routine }) in minds {
             form.check()?;
-            let (is_network, noun) = (form.network().is_some(), form.noun());
-            match mind {
-                Mind::Weights(weights) => {
-                    require(is_network, "weights", format_args!("a {noun} has `text` instead"))?;
-                    let (needed, given) = (form.weights(), weights.len());
-                    require(
-                        needed == given,
-                        "weights",
-                        format_args!("the network needs {needed}, not {given}"),
-                    )?;
-                    genome.weights.extend(weights);
-                }
-                Mind::Text(lines) => {
-                    require(!is_network, "text", "a network has `weights` instead")?;
-                    let program = form.parse(&lines.join("\n"));
-                    genome
-                        .programs
-                        .extend(program.map_err(|error| BadSetting::new("text", error))?);
-                }
+            let (noun, needed, given) = (form.noun(), form.weights(), weights.len());
+            require(
+                needed == given,
+                "weights",
+                format_args!("the {noun} needs {needed}, not {given}"),
+            )?;
+            genome.weights.extend(weights);
+            require(
+                text.is_empty() || form.vocabulary().is_some(),
+                "text",
+                "a network has only `weights`",
+            )?;
+            genome.programs.extend(
+                form.parse(&text.join("\n")).map_err(|error| BadSetting::new("text", error))?,
+            );
+            let Repertoire { length, behaviours } = repertoire.clone().unwrap_or_default();
+            require(routine.len() == length, "routine", format_args!("needs {length} behaviours"))?;
+            for name in routine {
+                let gene = behaviours.iter().position(|own| own == name);
+                genome.routine.push(
+                    gene.ok_or_else(|| {
+                        BadSetting::unknown("routine", "behaviour", name, &behaviours)
+                    })? as u16,
+                );
             }
         }
         Ok(genome)

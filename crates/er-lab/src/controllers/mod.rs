@@ -4,10 +4,12 @@ mod breeder;
 mod design;
 mod form;
 mod genome;
+mod parts;
 mod teams;
 
 pub(crate) use self::breeder::Breeder;
-pub use self::design::{Design, Interface};
+pub use self::design::{Design, Interface, Repertoire};
 pub use self::form::Form;
 pub use self::genome::{Genome, Mind, Program};
+pub(crate) use self::parts::{Genes, Parts};
 pub(crate) use self::teams::controller;

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, LaneSet, Lanes, Outcome, Seed};
-use er_neuro::Networks;
-use er_physics::Robot;
+use er_neuro::{Coordinated, Networks};
 use er_rules::{ClassifierAgent, InLanes, RuleAgent, TreeAgent};
 
 use super::{Design, Form, Genome, Program};
-use crate::scenario::sections::Search;
+use crate::scenario::sections::Sections;
 
 /// A team's controller, and where its genes are in a genome.
 #[expect(clippy::large_enum_variant, reason = "there is only one for each team")]
 enum Driver {
     Networks(Networks, Range<usize>),
+    Coordinated(Coordinated, Range<usize>),
     Rules(InLanes<RuleAgent>, usize),
     Tree(InLanes<TreeAgent>, usize),
     Classifiers(InLanes<ClassifierAgent>, usize),
@@ -25,6 +25,7 @@ macro_rules! with_controller {
     ($driver:expr, $controller:ident => $work:expr) => {
         match $driver {
             Driver::Networks($controller, _) => $work,
+            Driver::Coordinated($controller, _) => $work,
             Driver::Rules($controller, _) => $work,
             Driver::Tree($controller, _) => $work,
             Driver::Classifiers($controller, _) => $work,
@@ -40,25 +41,36 @@ struct Team {
 
 struct Teams {
     teams: Vec<Team>,
+    /// The genes of the routine, which follow the motors.
+    routine: Vec<Lanes>,
     outputs: Vec<Lanes>,
 }
 
-/// The controller of `robots` with these `designs`, which learn as `search` says.
+/// The controller of some `groups` of robots, each with genes of its own. A group is the index of a
+/// team of the scenario, and how many members it has.
 pub(crate) fn controller(
-    robots: &[Robot],
+    groups: impl Iterator<Item = (usize, usize)>,
     designs: &[Design],
-    search: &Search,
+    sections: &Sections,
 ) -> Result<Box<dyn Controller<Genome = Genome>>, BadSetting> {
     let (mut teams, mut programs) = (Vec::new(), 0);
     let (mut genes, mut inputs, mut rewards) = (0..0, 0..0, 0..0);
-    for (Robot { count, .. }, Design { interface, form, .. }) in robots.iter().zip(designs) {
+    for (team, members) in groups {
+        let (Design { interface, form, .. }, search) = (&designs[team], &sections.search);
         genes = genes.end..genes.end + form.weights();
-        inputs = inputs.end..inputs.end + interface.inputs.len() * count;
+        inputs = inputs.end..inputs.end + interface.inputs.len() * members;
         rewards.start = rewards.end;
-        let (outputs, members) = (interface.outputs.len(), *count);
+        let outputs = interface.outputs.len();
         let driver = match form {
             Form::Network(shape) => {
                 Driver::Networks(Networks::for_team(shape.clone(), members)?, genes.clone())
+            }
+            Form::Coordinated(shape) => {
+                let active = sections.robot[team].controller.active()?;
+                Driver::Coordinated(
+                    Coordinated::new(shape.clone(), active, members)?,
+                    genes.clone(),
+                )
             }
             Form::Rules(words) => Driver::Rules(
                 InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
@@ -73,19 +85,27 @@ pub(crate) fn controller(
                 Driver::Classifiers(InLanes::new(agent, outputs, members), programs)
             }
         };
-        programs += usize::from(form.network().is_none());
+        programs += usize::from(form.vocabulary().is_some());
         teams.push(Team { driver, inputs: inputs.clone(), rewards: rewards.clone() });
     }
-    Ok(Box::new(Teams { teams, outputs: Vec::new() }))
+    let routine = vec![Lanes::ZERO; designs[0].repertoire.as_ref().map_or(0, |it| it.length)];
+    Ok(Box::new(Teams { teams, routine, outputs: Vec::new() }))
 }
 
 impl Controller for Teams {
     type Genome = Genome;
 
     fn load(&mut self, lane: usize, genome: &Genome) {
+        self.routine
+            .iter_mut()
+            .zip(&genome.routine)
+            .for_each(|(cell, &gene)| cell[lane] = gene.into());
         for Team { driver, .. } in &mut self.teams {
             match driver {
                 Driver::Networks(networks, genes) => {
+                    networks.load(lane, &genome.weights[genes.clone()])
+                }
+                Driver::Coordinated(networks, genes) => {
                     networks.load(lane, &genome.weights[genes.clone()])
                 }
                 Driver::Rules(agents, at) if let Program::Rules(own) = &genome.programs[*at] => {
@@ -111,7 +131,7 @@ impl Controller for Teams {
     }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
-        if self.teams.len() == 1 {
+        if self.teams.len() == 1 && self.routine.is_empty() {
             return with_controller!(&mut self.teams[0].driver, it => it.act(inputs));
         }
         self.outputs.clear();
@@ -120,6 +140,7 @@ impl Controller for Teams {
             self.outputs
                 .extend_from_slice(with_controller!(&mut team.driver, it => it.act(inputs)));
         }
+        self.outputs.extend_from_slice(&self.routine);
         &self.outputs
     }
 

@@ -39,7 +39,8 @@ pub(super) fn mix(
     random: &mut Random,
 ) -> Result<Vec<Genome>, Error> {
     let search = &model.sections.search;
-    let breeder = Breeder::new(search, model.designs()).map_err(|fault| model.blame(fault))?;
+    let breeder =
+        Breeder::new(&model.sections, model.designs()).map_err(|fault| model.blame(fault))?;
     let (eighth, half) =
         (search.population / 8, if precedents.is_empty() { 0 } else { search.population / 2 });
     let current: Vec<_> = current.iter().collect();

@@ -80,6 +80,7 @@ fn observe<'a>(
             commands: [State::LeftWheel, State::RightWheel].map(state),
             travel: arc,
             turn,
+            is_in_control: task.simulations().is_in_control(LANE, setup.team(team).start),
             has_touched: state(State::Bumped) > 0.0,
         }
     })

@@ -18,6 +18,7 @@ use self::cases::Cases;
 use self::diagnosis::Diagnosis;
 use self::monitor::Monitor;
 pub(crate) use self::settings::EmbeddedSection;
+use crate::controllers::Parts;
 use crate::heat::Heat;
 use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
@@ -71,7 +72,7 @@ impl<'a> Embedded<'a> {
         let state = match saved {
             Some(saved) => decode(saved).ok_or(Error::ForeignCheckpoint)?,
             None => {
-                let heat = Heat::new(written, 0, plan.first_populations())?;
+                let heat = Heat::new(written, 0, plan.first_populations(), &Parts::default())?;
                 State {
                     stages: Stages::new(plan.stage_lengths()),
                     steps: 0,
@@ -142,7 +143,8 @@ impl<'a> Embedded<'a> {
         let mix =
             |members: &Vec<_>| cases::mix(model, &precedents, members, &state.first, &mut random);
         let founders = state.heat.populations().iter().map(mix).collect::<Result<Vec<_>, _>>()?;
-        (state.heat, state.has_restarted) = (Heat::new(model, generation, &founders)?, true);
+        (state.heat, state.has_restarted) =
+            (Heat::new(model, generation, &founders, &Parts::default())?, true);
         Ok(())
     }
 }
@@ -152,7 +154,7 @@ impl Method for Embedded<'_> {
         let Some(stage) = self.state.stages.current() else { return Ok(None) };
         let generation = self.state.stages.generations() + 1;
 
-        let mut progress = self.state.heat.train(self.plan, &mut self.model, generation)?;
+        let (mut progress, _) = self.state.heat.train(self.plan, &mut self.model, generation)?;
         self.state.steps += self.model.take_steps();
         let is_last = stage + 1 == self.plan.stages.len() && self.state.stages.is_last_generation();
         let is_due = generation.is_multiple_of(self.model.experiment.sections.validation.every)
@@ -178,11 +180,13 @@ impl Method for Embedded<'_> {
         if is_alarmed {
             self.restart(diagnosis, generation)?;
         }
+        let figures = [fitness, success, has_handed_over.into(), is_alarmed.into()];
+        self.plan.fill(&mut progress.figures, FIGURES.into_iter().zip(figures));
+        self.plan.stages[stage].note_parameters(&mut progress);
         self.state.stages.advance(false);
         Ok(Some(Progress {
             stage,
             steps: self.state.steps,
-            figures: [fitness, success, has_handed_over.into(), is_alarmed.into()].map(Some).into(),
             done: self.plan.share_done(&self.state.stages),
             ..progress
         }))

@@ -12,14 +12,16 @@ use crate::Experiment;
 
 /// A sensor is silent in a trial if it ends with this many telling steps of one reading.
 const SILENCE: u32 = 4;
-/// A wheel is judged only on this many steps or more, in each of which it was asked for this share of
-/// its top speed, and for about what it was in the step before.
+/// A wheel is judged only on this many steps or more. In each it was asked for this share of its top
+/// speed, and lag and inertia could account for no more than this share of that.
 const FEWEST_STEPS: usize = 20;
 const SLOWEST: f32 = 0.2;
-const STEADY: f32 = 0.1;
+const STEADY: f32 = 0.05;
 /// A wheel is weak below this many hundredths of its least speed, and a change of as many as it
 /// falls short by is news.
 const WEAK: u8 = 85;
+/// From this many, it is well again.
+const WELL: u8 = 90;
 /// A step's turn is known only up to whole turns, so a greater one than this tells nothing. In radians.
 const SHARPEST: f32 = 2.5;
 
@@ -32,6 +34,8 @@ pub(super) struct Observation<'a> {
     pub travel: f32,
     pub turn: f32,
     pub has_touched: bool,
+    /// Whether those commands reached the motors: it had power, and its gripper did not take over.
+    pub is_in_control: bool,
 }
 
 pub(super) struct Monitor {
@@ -43,8 +47,10 @@ struct Expectation {
     /// For each input, how a failure would show, if it would.
     signs: Vec<Option<Sign>>,
     axle: f32,
-    /// The share of the way to its command that a motor goes in a step.
+    /// The share of the way to its command that the slowest motor goes in a step, and the share that
+    /// it still has to go on average during it.
     response: f32,
+    delay: f32,
     /// How far each wheel rolls in a step at full speed: usually, and at the least.
     rolls: [[f32; 2]; 2],
 }
@@ -86,7 +92,12 @@ impl Monitor {
     pub fn new(written: &Experiment) -> Self {
         let step = written.setup().step.high;
         let expect = |robot: &Robot| {
-            let of_rules = written.sections.rule.iter().flat_map(|rule| &rule.fault);
+            let of_rules = written
+                .sections
+                .rule
+                .iter()
+                .filter(|rule| rule.robot.as_ref().is_none_or(|team| *team == robot.name))
+                .flat_map(|rule| &rule.fault);
             let known: Vec<_> = robot
                 .faults
                 .iter()
@@ -99,18 +110,22 @@ impl Monitor {
                 {
                     None
                 }
-                Sensor::Ring(kind, _) if robot.rings[&kind].noise.low > 1e-4 => {
+                Sensor::Ring(kind, _) if robot.rings[&kind].noise.high > 1e-4 => {
                     Some(Sign::Constant)
                 }
                 Sensor::Ring(RingKind::Sonar | RingKind::RangeFinder, _) => Some(Sign::Zero),
                 _ => None,
             };
             let (body, middle) = (&robot.body, f32::midpoint);
-            let (gain, lag) = (body.wheel_gain, middle(body.lag.low, body.lag.high));
+            let inertia =
+                body.mass.high * body.top_speed.high / body.wheel_force.low.max(1e-9) / 2.0;
+            let (gain, lag) = (body.wheel_gain, (body.lag.high + inertia).max(1e-9));
+            let response = -libm::expm1f(-step / lag);
             Expectation {
                 signs: robot.inputs.iter().map(sign).collect(),
                 axle: middle(body.axle.low, body.axle.high),
-                response: if lag > 0.0 { -libm::expm1f(-step / lag) } else { 1.0 },
+                response,
+                delay: (response * lag / step).min(1.0),
                 rolls: [body.left_gain, body.right_gain].map(|own| {
                     let usual = middle(gain.low, gain.high) * middle(own.low, own.high);
                     [usual, gain.low * own.low].map(|gain| gain * body.top_speed.high * step)
@@ -145,8 +160,10 @@ impl Monitor {
             for (side, [usual, least]) in expected.rolls.into_iter().enumerate() {
                 let part = Part::Wheel { team, side };
                 let Some(speed) = evidence.median_speed(part) else { continue };
-                let is_weak = f32::from(speed) * usual < f32::from(WEAK) * least;
+                let is_below = |limit: u8| f32::from(speed) * usual < f32::from(limit) * least;
+                let is_weak = is_below(WEAK);
                 let is_news = match believed.0.get(&part) {
+                    Some(_) if !is_below(WEAK) => !is_below(WELL),
                     Some(&Ailment::Weak(before)) => speed.abs_diff(before) >= 100 - WEAK,
                     _ => is_weak,
                 };
@@ -180,15 +197,15 @@ impl Watch<'_> {
                 }
             }
 
-            let changes =
-                [0, 1].map(|side| (seen.commands[side] - speeds[side]) * expected.response);
-            *speeds = [0, 1].map(|side| speeds[side] + changes[side]);
-            let due = [0, 1].map(|side| speeds[side] * expected.rolls[side][0]);
-            let is_clear = (due[1] - due[0]).abs() < SHARPEST * expected.axle;
-            if seen.has_touched || !is_clear || changes.iter().any(|change| change.abs() > STEADY) {
+            let asked = if seen.is_in_control { seen.commands } else { [0.0; 2] };
+            let gaps = [0, 1].map(|side| asked[side] - speeds[side]);
+            *speeds = [0, 1].map(|side| speeds[side] + gaps[side] * expected.response);
+            let due = [0, 1].map(|side| asked[side] * expected.rolls[side][0]);
+            if seen.has_touched || (due[1] - due[0]).abs() >= SHARPEST * expected.axle {
                 continue;
             }
-            for side in (0..2).filter(|&side| speeds[side].abs() >= SLOWEST && due[side] != 0.0) {
+            let least = (gaps[0].abs().max(gaps[1].abs()) * expected.delay / STEADY).max(SLOWEST);
+            for side in (0..2).filter(|&side| asked[side].abs() >= least && due[side] != 0.0) {
                 let rolled = seen.travel + seen.turn * expected.axle * [-0.5, 0.5][side];
                 let speed = (100.0 * rolled / due[side]).round().clamp(0.0, 200.0) as u8;
                 *self.evidence.wheels.entry((Part::Wheel { team, side }, speed)).or_default() += 1;

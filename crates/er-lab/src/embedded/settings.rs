@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Override;
+use crate::scenario::coevolution::Coevolution;
+use crate::scenario::search::SearchKind;
 use crate::scenario::sections::{Sections, check_trials};
 
 /// [Continuous and embedded learning](embedded.md).
@@ -37,9 +39,15 @@ impl EmbeddedSection {
         require_within("embedded.contenders", self.contenders, 1..=1000)?;
         let entrants = 2 + self.contenders * scenario.search.populations;
         check_trials("validation.trials", scenario.validation.trials, entrants)?;
+        let search = &scenario.search;
+        let cause = "cannot be combined with a competition, embodied evolution or `search.evolve`";
+        let is_whole =
+            search.coevolution != Coevolution::Competitive && search.kind != SearchKind::Embodied;
+        require(is_whole && search.evolve.is_none(), "embedded", cause)?;
         for (index, stage) in scenario.stage.iter().enumerate() {
             let cause = "with `embedded`, a stage is what happens to the robot, and the search is not told of it";
             require(stage.until.is_none(), format!("stage.{index}.until"), cause)?;
+            require(stage.back.is_none(), format!("stage.{index}.back"), cause)?;
             for key in Override::list(&stage.set).iter().map(|change| change.key().join(".")) {
                 let is_of_search = key.starts_with("validation") || key.starts_with("search");
                 require(

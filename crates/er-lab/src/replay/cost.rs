@@ -35,7 +35,7 @@ impl Replay {
                 _ => OTHER_INPUT,
             });
             let network =
-                design.form.network().map_or(PROGRAM, |it| WEIGHT * it.weight_count() as f64);
+                design.form.vocabulary().map_or(WEIGHT * design.form.weights() as f64, |_| PROGRAM);
             robot.count as f64 * (ROBOT + inputs.sum::<f64>() + network + OBJECT * objects)
         };
         let step: f64 = setup.robots.iter().zip(self.experiment.designs()).map(of_team).sum();

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use er_lanes::setting::{BadSetting, require};
-use er_neuro::{Architecture, Feedback, Wiring};
+use er_neuro::{Architecture, Coordination, Feedback, Module, Wiring};
+use er_physics::check_name;
 use er_rules::{Behaviour, Composition, Grammar, Move};
 use er_tasks::formula::Formula;
 use schemars::JsonSchema;
@@ -42,6 +43,14 @@ pub(crate) struct ControllerSection {
     /// How many modules compete for each output of an emergent-modular network.
     #[serde(default = "two")]
     modules: usize,
+    /// The modules of a coordinated network. Each drives every output.
+    #[serde(default)]
+    module: Vec<ModuleSection>,
+    /// What chooses between them.
+    #[serde(default)]
+    coordinator: CoordinatorSection,
+    /// The names of those that it may choose. Without this, all. A stage may change it.
+    active: Option<Vec<String>>,
     /// The rules or the tree that the search starts from. Without this, it starts at random, and a
     /// classifier system starts empty.
     pub text: Option<String>,
@@ -68,6 +77,29 @@ enum Joining {
     Flat,
     /// The `switch` chooses one behaviour.
     Switched,
+}
+
+/// A feed-forward network for one behaviour.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ModuleSection {
+    /// What `active`, `search.evolve` and overrides call it.
+    name: String,
+    /// The inputs, or groups of them, that it reads. Without this, all.
+    reads: Option<Vec<String>>,
+    /// The size of each hidden layer.
+    #[serde(default)]
+    hidden: Vec<usize>,
+}
+
+/// A feed-forward network with an output for each module. That with the highest drives.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct CoordinatorSection {
+    /// The inputs, or groups of them, that it reads. Without this, all.
+    reads: Option<Vec<String>>,
+    /// The size of each hidden layer.
+    hidden: Vec<usize>,
 }
 
 /// A population of classifiers, and its trainer.
@@ -106,6 +138,8 @@ enum Kind {
     /// Each output has pairs of a driver and a selector. The driver with the most active selector
     /// gives the output.
     EmergentModular,
+    /// A network for each `module`, and a `coordinator`.
+    Coordinated,
     /// A rule set, in the manner of SAMUEL.
     Rules,
     /// An expression tree, for genetic programming.
@@ -156,6 +190,7 @@ impl ControllerSection {
             Kind::EmergentModular => {
                 self.network(interface, Wiring::EmergentModular { modules: self.modules })?
             }
+            Kind::Coordinated => Form::Coordinated(self.coordination(interface)?),
             Kind::Rules => Form::Rules(words(STEPS)?),
             Kind::Tree => {
                 let moves =
@@ -167,15 +202,62 @@ impl ControllerSection {
         form.check().map(|()| form)
     }
 
-    fn network(&self, interface: &Interface, wiring: Wiring) -> Result<Form, BadSetting> {
-        let (inputs, outputs) = (interface.inputs.len(), interface.outputs.len());
+    fn gains(&self, interface: &Interface) -> Result<Vec<f32>, BadSetting> {
+        let inputs = interface.inputs.len();
         let gains = self.gains.clone().unwrap_or_else(|| vec![1.0; inputs]);
         require(
             gains.len() == inputs,
             "gains",
             format!("needs one number for each of the {inputs} inputs"),
-        )?;
+        )
+        .map(|()| gains)
+    }
+
+    fn network(&self, interface: &Interface, wiring: Wiring) -> Result<Form, BadSetting> {
+        let (gains, outputs) = (self.gains(interface)?, interface.outputs.len());
         Ok(Form::Network(Architecture { gains, hidden: self.hidden.clone(), outputs, wiring }))
+    }
+
+    fn coordination(&self, interface: &Interface) -> Result<Coordination, BadSetting> {
+        let gains = self.gains(interface)?;
+        let network = |key: &str, name: &str, reads: &Option<Vec<_>>, hidden: &[usize], outputs| {
+            check_name(&format!("{key}.name"), name)?;
+            let reads =
+                find_words(&format!("{key}.reads"), reads.as_deref(), &[], &interface.inputs)?;
+            let (gains, hidden) =
+                (reads.iter().map(|&input| gains[input]).collect(), hidden.to_vec());
+            let architecture = Architecture { gains, hidden, outputs, wiring: Wiring::FeedForward };
+            Ok::<_, BadSetting>(Module { name: name.to_owned(), reads, architecture })
+        };
+        let module = |(index, it): (usize, &ModuleSection)| {
+            network(
+                &format!("module.{index}"),
+                &it.name,
+                &it.reads,
+                &it.hidden,
+                interface.outputs.len(),
+            )
+        };
+        let CoordinatorSection { reads, hidden } = &self.coordinator;
+        self.active()?;
+        Ok(Coordination {
+            inputs: gains.len(),
+            modules: self.module.iter().enumerate().map(module).collect::<Result<_, _>>()?,
+            coordinator: network("coordinator", "coordinator", reads, hidden, self.module.len())?,
+        })
+    }
+
+    /// The indices of the modules that can drive.
+    pub fn active(&self) -> Result<Vec<usize>, BadSetting> {
+        let names = || self.module.iter().map(|it| &it.name);
+        let Some(active) = &self.active else { return Ok((0..self.module.len()).collect()) };
+        require(!active.is_empty(), "active", "name at least one module")?;
+        match active.iter().find(|&name| names().all(|own| own != name)) {
+            Some(name) => Err(BadSetting::unknown("active", "module", name, names())),
+            None => Ok((0..self.module.len())
+                .filter(|&at| active.contains(&self.module[at].name))
+                .collect()),
+        }
     }
 
     fn composition(&self, interface: &Interface) -> Result<Composition, BadSetting> {

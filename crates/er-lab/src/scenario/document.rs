@@ -31,6 +31,8 @@ pub(crate) struct Document {
     changes: Vec<(Key, Author)>,
     /// The stage or test that these tables are for.
     pub during: Option<String>,
+    /// The run's own seed, once that is known. A later test may have another.
+    pub run_seed: Option<u64>,
 }
 
 impl Document {
@@ -48,6 +50,7 @@ impl Document {
             maps: Arc::default(),
             tables: tables.into(),
             changes: Vec::new(),
+            run_seed: None,
             during: None,
         })
     }
@@ -73,6 +76,12 @@ impl Document {
         split(key).iter().try_fold(&self.tables, |value, step| {
             step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index))
         })
+    }
+
+    /// The first value that an override of this `key` would change.
+    pub fn find(&self, key: &str) -> Option<&Value> {
+        let written = Override::new(key, 0).apply(&mut self.tables.clone()).ok()?;
+        self.get(&written.first()?.join("."))
     }
 
     /// Makes a change that the caller asked for.

@@ -10,8 +10,10 @@ use er_tasks::{ArenaTask, Reward};
 use super::document::Document;
 use super::robot::RobotSection;
 use super::sections::Sections;
-use crate::seeds::{Purpose, seeds};
-use crate::{Design, Error, Genome, Interface, Map, Override, Program, Recording, controllers};
+use crate::seeds::{Purpose, seeds, target_seed};
+use crate::{
+    Design, Error, Genome, Interface, Map, Override, Program, Recording, Repertoire, controllers,
+};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
 const REHEARSALS: u64 = 16;
@@ -29,8 +31,19 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    pub(super) fn new(document: Document) -> Result<Self, Error> {
-        let sections = Sections::read(&document)?;
+    pub(super) fn new(mut document: Document) -> Result<Self, Error> {
+        let mut sections = Sections::read(&document)?;
+        let seed = *document.run_seed.get_or_insert(sections.seed);
+        if let Some(routine) = &mut sections.trial.routine {
+            routine.check().map_err(|bad| document.blame(bad.under("trial.routine")))?;
+            if routine.target.is_empty() {
+                let (mut stream, last) =
+                    (target_seed(seed).stream(), routine.behaviour.len() as u32 - 1);
+                let mut draw =
+                    || routine.behaviour[stream.whole_between(0, last) as usize].name.clone();
+                routine.target = (0..routine.length).map(|_| draw()).collect();
+            }
+        }
         let map = sections.map.as_ref().map(|map| map.load(&sections.saved_maps, &document));
         let robots = sections.robot.iter().map(RobotSection::robot).collect();
         let mut experiment = Self {
@@ -101,7 +114,11 @@ impl Experiment {
             };
             let form = section.controller.form(&interface);
             let form = form.map_err(|bad| bad.under("controller").under(&key))?;
-            self.designs.push(Design { robot: robot.name.clone(), interface, form });
+            let repertoire = sections.trial.routine.as_ref().map(|routine| Repertoire {
+                length: routine.length,
+                behaviours: routine.behaviour.iter().map(|it| it.name.clone()).collect(),
+            });
+            self.designs.push(Design { robot: robot.name.clone(), interface, form, repertoire });
         }
         self.sections.check(&self.designs)
     }
@@ -117,7 +134,7 @@ impl Experiment {
             let key = format!("robot.{team}.controller.text");
             design.form.parse(text).map_err(|error| self.document.blame_text(&key, text, error))
         };
-        teams.filter(|(_, (design, _))| design.form.network().is_none()).map(read).collect()
+        teams.filter(|(_, (design, _))| design.form.vocabulary().is_some()).map(read).collect()
     }
 
     /// For each team that has no network, the program that the scenario writes out, if it does.
@@ -148,7 +165,6 @@ impl Experiment {
 
     /// Sixteen lanes of the task, on `engine`.
     pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
-        let setup = Setup { engine, ..self.setup.clone() };
         let rewards = self.sections.robot.iter().enumerate().flat_map(|(team, section)| {
             section.controller.rewards().map(move |(key, formula)| Reward {
                 key: format!("robot.{team}.controller.{key}"),
@@ -156,13 +172,18 @@ impl Experiment {
                 robot: self.setup.team(team).start,
             })
         });
-        ArenaTask::with_trainer(
-            setup,
-            &self.sections.trial,
-            &self.sections.rule,
-            &rewards.collect::<Vec<_>>(),
-        )
-        .map_err(|fault| self.blame(fault))
+        self.task_with(engine, &rewards.collect::<Vec<_>>())
+    }
+
+    /// The same, with these `rewards` in place of its controllers'.
+    pub(crate) fn task_with(
+        &self,
+        engine: EngineKind,
+        rewards: &[Reward],
+    ) -> Result<ArenaTask, Error> {
+        let (setup, Sections { trial, rule, .. }) =
+            (Setup { engine, ..self.setup.clone() }, &self.sections);
+        ArenaTask::with_trainer(setup, trial, rule, rewards).map_err(|fault| self.blame(fault))
     }
 
     /// The same, with the scenario's phases after its descriptors of behaviour.
@@ -192,6 +213,11 @@ impl Experiment {
         lesioned
     }
 
+    /// The names of the behaviours that its routine should have, if it has one.
+    pub fn target(&self) -> &[String] {
+        self.sections.trial.routine.as_ref().map_or(&[], |routine| &routine.target)
+    }
+
     /// The most steps that a trial lasts.
     pub fn most_steps(&self) -> u32 {
         self.sections.trial.steps.high
@@ -209,8 +235,12 @@ impl Experiment {
 
     /// Sixteen lanes of the controller of all its robots.
     pub fn controller(&self) -> Result<Box<dyn Controller<Genome = Genome>>, Error> {
-        controllers::controller(&self.setup.robots, &self.designs, &self.sections.search)
-            .map_err(|fault| self.blame(fault))
+        controllers::controller(
+            self.setup.robots.iter().map(|team| team.count).enumerate(),
+            &self.designs,
+            &self.sections,
+        )
+        .map_err(|fault| self.blame(fault))
     }
 
     /// The world and the robots.

@@ -1,5 +1,6 @@
 //! Scenarios: from the text of a file to a checked plan.
 
+pub(crate) mod coevolution;
 mod controller;
 mod defaults;
 mod difference;
@@ -7,10 +8,13 @@ mod document;
 mod experiment;
 mod map;
 mod overrides;
+mod parameter;
 mod plan;
 mod robot;
+pub(crate) mod search;
 pub(crate) mod sections;
 mod source;
+mod supervisor;
 mod words;
 
 use std::path::{Path, PathBuf};
@@ -25,6 +29,7 @@ pub use self::experiment::Experiment;
 pub use self::overrides::Override;
 pub use self::plan::{ExtraTest, Plan, Stage};
 pub(crate) use self::source::{Source, read_text};
+pub(crate) use self::supervisor::{Move, Supervisor};
 use crate::Error;
 
 /// The version of the scenario format. A file that names none has this one's meaning.
@@ -142,7 +147,17 @@ impl Scenario {
         document.set_all("test.set", &set, OF_A_TEST)?;
         of_rest.into_iter().try_for_each(|change| document.set_within(change, OF_A_TEST))?;
         document.during = (!set.is_empty()).then(|| "the test".to_owned());
-        Experiment::new(document)
+        let experiment = Experiment::new(document)?;
+        let texts = |it: &Experiment| {
+            it.sections.robot.iter().map(|robot| robot.controller.text.clone()).collect::<Vec<_>>()
+        };
+        let Some(team) =
+            texts(&experiment).iter().zip(texts(&self.base)).position(|(new, old)| *new != old)
+        else {
+            return Ok(experiment);
+        };
+        let cause = r#"a test scores the champion. To score a text, `er run` it with `search = { kind = "lifetime", generations = 1, rules.rate = 0 }`"#;
+        Err(experiment.blame(BadSetting::new(format!("robot.{team}.controller.text"), cause)))
     }
 
     /// Its tables in the stage with this `index`, or as they are if it lists none.

@@ -3,19 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use er_evo::Stages;
-use er_lanes::Lanes;
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
-use er_tasks::formula::{Program, Timing, Value, is_true};
 use toml::Table;
 
+use super::coevolution::Coevolution;
+use super::search::{Search, SearchKind, Shaping};
 use super::sections::StageSection;
-use super::{Experiment, OF_A_TEST, Scenario};
+use super::{Experiment, OF_A_TEST, Scenario, Supervisor};
 use crate::embedded::{self, EmbeddedSection};
-use crate::{Design, Error, Founders, Genome};
-
-/// What a stage's `until` formula can read, in the order that [`Stage::goal_is_met`] takes.
-const SIGNALS: [&str; 4] = ["generation", "best", "mean", "validation"];
+use crate::{Design, Error, Founders, Genome, Progress, embodied};
 
 /// Everything that a run will do.
 #[derive(Clone, Debug)]
@@ -50,7 +47,9 @@ pub struct Stage {
     pub name: String,
     /// The scenario with this stage's changes.
     pub experiment: Experiment,
-    until: Option<(Program, Value)>,
+    pub(crate) supervisor: Supervisor,
+    /// The value that it gives each parameter.
+    parameters: Vec<Option<f64>>,
 }
 
 impl Plan {
@@ -142,12 +141,54 @@ impl Plan {
 
     /// The names of the method's own columns in `progress.csv`.
     pub fn figures(&self) -> Vec<String> {
-        self.embedded().map(|_| embedded::FIGURES.map(String::from).into()).unwrap_or_default()
+        let parameters = self.scenario.base.sections.parameter.iter();
+        let mut names: Vec<_> = parameters.map(|it| format!("parameter.{}", it.name)).collect();
+        if self.embedded().is_some() {
+            names.extend(embedded::FIGURES.map(String::from));
+        }
+        if self.searches().any(|search| search.kind == SearchKind::Embodied) {
+            names.extend(embodied::FIGURES.map(String::from));
+        }
+        if self.searches().any(|search| search.coevolution == Coevolution::Competitive) {
+            names.extend(self.test.designs().iter().map(|it| format!("champion.{}", it.robot)));
+        }
+        names
+    }
+
+    /// A row of those columns, with each of these named `figures` in its own.
+    pub(crate) fn fill(
+        &self,
+        row: &mut Vec<Option<f64>>,
+        figures: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+    ) {
+        let names = self.figures();
+        row.resize(names.len(), None);
+        for (name, value) in figures {
+            names
+                .iter()
+                .position(|own| own == name.as_ref())
+                .into_iter()
+                .for_each(|at| row[at] = Some(value));
+        }
     }
 
     /// The names of the method's own [measures](crate::Summary::measures).
     pub(crate) fn measures(&self) -> Vec<String> {
-        self.embedded().map(|_| embedded::measures(self.stages.len())).unwrap_or_default()
+        match self.searches().last() {
+            _ if self.embedded().is_some() => embedded::measures(self.stages.len()),
+            Some(last) if last.kind == SearchKind::Embodied => vec![embodied::MEASURE.to_owned()],
+            _ => self.rivals().iter().flatten().map(|team| format!("progress.{team}")).collect(),
+        }
+    }
+
+    /// The names of the two teams, if it ends in a competition between them.
+    pub fn rivals(&self) -> Option<[&str; 2]> {
+        let is_competitive = self.searches().last()?.coevolution == Coevolution::Competitive;
+        is_competitive.then(|| [0, 1].map(|team| self.test.designs()[team].robot.as_str()))
+    }
+
+    fn searches(&self) -> impl Iterator<Item = &Search> {
+        self.stages.iter().map(|stage| &stage.experiment.sections.search)
     }
 
     pub(crate) fn embedded(&self) -> Option<EmbeddedSection> {
@@ -166,7 +207,8 @@ impl Plan {
         let stage = &self.stages[current];
         let of_stage = point.generations_in_stage() as f64
             / stage.experiment.sections.search.generations as f64;
-        (work(&self.stages[..current]) + of_stage * stage.most_steps()) / work(&self.stages)
+        (work(&self.stages[..current]) + of_stage.min(1.0) * stage.most_steps())
+            / work(&self.stages)
     }
 
     /// The control steps after which the search ends, if it has such a limit.
@@ -217,17 +259,40 @@ impl Stage {
     fn new(scenario: &Scenario, index: usize, section: &StageSection) -> Result<Self, Error> {
         let base = &scenario.base;
         let document = scenario.in_stage(index)?;
-        let compile = |formula| {
-            let mut find = |name: &str| {
-                let index = SIGNALS.iter().position(|&signal| signal == name);
-                index.ok_or_else(|| BadSetting::unknown("", "signal", name, SIGNALS))
-            };
-            let mut program = Program::default();
-            program.add(formula, Timing::EveryStep, &mut find).map(|value| (program, value))
-        };
-        let until = section.until.as_ref().map(compile).transpose();
-        let until = until.map_err(|bad| base.blame(bad.under(format!("stage.{index}.until"))))?;
-        Ok(Self { name: section.name.clone(), experiment: Experiment::new(document)?, until })
+        let experiment = Experiment::new(document)?;
+        let supervisor = Supervisor::new(section, &experiment);
+        let supervisor =
+            supervisor.map_err(|bad| base.blame(bad.under(format!("stage.{index}"))))?;
+        if index == 0 && supervisor.can_retreat() {
+            return Err(
+                base.blame(BadSetting::new("stage.0.back", "there is no stage before the first"))
+            );
+        }
+        let search = &experiment.sections.search;
+        if index == 0 || search.shaping != Shaping::Stages {
+            experiment.check_parameters()?;
+        }
+        let is_idle = experiment.designs().iter().all(|design| !design.form.learns());
+        if search.kind == SearchKind::Lifetime && is_idle && search.generations > 1 {
+            let cause = "only rule sets and classifier systems learn in a lifetime; to score another controller as it is, set `generations = 1`";
+            return Err(experiment.blame(BadSetting::new("search.kind", cause)));
+        }
+        if search.kind == SearchKind::Embodied {
+            embodied::task(&experiment)?;
+        }
+        let parameters =
+            experiment.sections.parameter.iter().map(|it| it.value(None, &experiment)).collect();
+        Ok(Self { name: section.name.clone(), experiment, supervisor, parameters })
+    }
+
+    /// Gives a row its own value of each parameter that nothing has tuned. Those are the first figures.
+    pub(crate) fn note_parameters(&self, row: &mut Progress) {
+        row.figures.iter_mut().zip(&self.parameters).for_each(|(cell, &own)| *cell = cell.or(own));
+    }
+
+    /// Whether its `back` can return the search to the stage before.
+    pub fn can_retreat(&self) -> bool {
+        self.supervisor.can_retreat()
     }
 
     /// The engine that it searches on.
@@ -238,28 +303,9 @@ impl Stage {
     /// The control steps of its training, if neither it nor any trial ends early.
     pub fn most_steps(&self) -> f64 {
         let (search, trial) = (&self.experiment.sections.search, &self.experiment.sections.trial);
-        (search.genomes() * search.trials) as f64
+        (search.genomes() * search.trials_each()) as f64
             * f64::from(trial.steps.high)
             * search.generations as f64
             * self.experiment.robots() as f64
-    }
-
-    /// What its `until` has gathered.
-    pub(crate) fn memory(&self) -> Vec<f32> {
-        self.until.as_ref().map(|(program, _)| program.memory(0)).unwrap_or_default()
-    }
-
-    pub(crate) fn recall(&mut self, memory: &[f32]) {
-        if let Some((program, _)) = &mut self.until {
-            program.recall(0, memory);
-        }
-    }
-
-    /// Takes in a generation's [`SIGNALS`], and says whether they end this stage.
-    pub(crate) fn goal_is_met(&mut self, signals: [f64; SIGNALS.len()]) -> bool {
-        let Some((program, goal)) = &mut self.until else { return false };
-        let signals = signals.map(|signal| Lanes::splat(signal as f32));
-        program.evaluate(Timing::EveryStep, &signals);
-        is_true(program.get(*goal)[0])
     }
 }

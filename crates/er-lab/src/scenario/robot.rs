@@ -21,7 +21,7 @@ pub(crate) struct RobotSection {
     model: Model,
     /// How many there are.
     #[serde(default = "one")]
-    count: usize,
+    pub count: usize,
     /// The sensors that the controller sees, in order.
     pub inputs: Vec<String>,
     /// What turns its inputs into outputs.

@@ -2,29 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use er_evo::{EsSettings, GaSettings};
+use er_evo::Choices;
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use er_physics::{EngineKind, World, check_name};
-use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
 use er_tasks::formula::Formula;
 use er_tasks::{Rule, Trial};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Table;
 
 use super::Override;
 use super::document::Document;
 use super::map::MapSection;
+use super::parameter::Parameter;
 use super::robot::RobotSection;
-use crate::controllers::Breeder;
+use super::search::Search;
 use crate::embedded::EmbeddedSection;
-use crate::{Design, Error, Form, Map, Recording};
+use crate::{Design, Error, Map, Recording};
 
 const MOST_TRIALS: usize = 1_000_000;
 /// Bounds the memory for one generation's outcomes.
 const MOST_TRIALS_AT_ONCE: usize = 10_000_000;
-/// Bounds the memory for one generation's genomes.
-const MOST_GENES_AT_ONCE: usize = 250_000_000;
 
 /// An experiment for er.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -72,6 +70,9 @@ pub(crate) struct Sections {
     /// Ends the search with the generation that reaches this many control steps. The last stage
     /// goes on until then, whatever its `search.generations`.
     pub budget: Option<f64>,
+    /// Settings that make the task easier or harder. They are logged, and `search.shaping` can tune them.
+    #[serde(default)]
+    pub parameter: Vec<Parameter>,
     /// How controllers are evolved.
     #[serde(default)]
     pub search: Search,
@@ -106,83 +107,6 @@ fn one() -> u64 {
     1
 }
 
-/// Evolution.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Search {
-    /// The optimiser.
-    pub kind: SearchKind,
-    /// What runs its trials.
-    pub engine: EngineKind,
-    /// The most in each stage.
-    pub generations: u64,
-    /// How many separate searches race.
-    pub populations: usize,
-    /// The genomes in each. For `"es"` it must be even.
-    pub population: usize,
-    /// For each genome in each generation.
-    pub trials: usize,
-    /// How a genome's training trials make its score. Validation, finals and tests always use the
-    /// mean.
-    pub combine: Combine,
-    /// This many standard deviations of those trials are taken off that score. It may be negative.
-    pub caution: f64,
-    /// How weights are encoded and mutated.
-    pub genome: GenomeSection,
-    /// For the genetic algorithm.
-    pub ga: GaSettings,
-    /// For the evolution strategy.
-    pub es: EsSettings,
-    /// For rule sets.
-    pub rules: RuleSettings,
-    /// For trees.
-    pub tree: TreeSettings,
-    /// For classifier systems.
-    pub classifiers: ClassifierSettings,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Combine {
-    Mean,
-    Worst,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum SearchKind {
-    /// A generational genetic algorithm.
-    Ga,
-    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only networks.
-    Es,
-    /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
-    /// trials.
-    Lifetime,
-}
-
-/// The genes of all teams' networks.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct GenomeSection {
-    /// What a gene is. The strategy always uses reals.
-    pub kind: GenomeKind,
-    /// Genes start from -`range` to `range`, and the genetic algorithm keeps them there.
-    pub range: f32,
-    /// The chance that a real is moved, or that a bit is redrawn.
-    pub mutation: f64,
-    /// The standard deviation of a real's move.
-    pub sigma: f32,
-    /// The bits in a gene, from 1 to 16.
-    pub bits: u32,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum GenomeKind {
-    Reals,
-    Bits,
-}
-
 /// Trials that selection never sees, on the search's engine and under the stage's conditions.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -201,6 +125,8 @@ pub(crate) struct StageSection {
     pub name: String,
     /// Ends it before its `search.generations` are up.
     pub until: Option<Formula>,
+    /// Sends the search back to the stage before, unless either has used up its `search.generations`.
+    pub back: Option<Formula>,
     /// Overrides of `map`, `world`, `robot`, `trial`, `rule`, `search` and `validation`.
     #[schemars(with = "Anything")]
     pub set: Table,
@@ -257,33 +183,6 @@ pub(crate) struct Phase {
     pub when: Formula,
 }
 
-impl Default for Search {
-    fn default() -> Self {
-        Self {
-            kind: SearchKind::Ga,
-            engine: EngineKind::Fast,
-            generations: 100,
-            populations: 1,
-            population: 100,
-            trials: 8,
-            combine: Combine::Mean,
-            caution: 0.0,
-            genome: GenomeSection::default(),
-            ga: GaSettings::default(),
-            es: EsSettings::default(),
-            rules: RuleSettings::default(),
-            tree: TreeSettings::default(),
-            classifiers: ClassifierSettings::default(),
-        }
-    }
-}
-
-impl Default for GenomeSection {
-    fn default() -> Self {
-        Self { kind: GenomeKind::Reals, range: 5.0, mutation: 0.1, sigma: 1.0, bits: 8 }
-    }
-}
-
 impl Default for Validation {
     fn default() -> Self {
         Self { trials: 100, every: 10 }
@@ -307,13 +206,20 @@ impl Sections {
         super::defaults::fill_in(document)?.read()
     }
 
+    /// The environments that its parameters span.
+    pub fn environments(&self) -> Choices {
+        let options = self.parameter.iter().map(|it| it.values.len() as u16).collect();
+        Choices { options, are_ordered: true, mutation: self.search.environments.mutation }
+    }
+
     /// Checks the sections that are this crate's own, for controllers of these `designs`.
     pub fn check(&self, designs: &[Design]) -> Result<(), BadSetting> {
         let Self { search, validation, finals, test, .. } = self;
         let is_a_path =
             self.name.as_ref().is_some_and(|name| name.contains(std::path::is_separator));
         require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
-        search.check(designs).map_err(|bad| bad.under("search"))?;
+        Parameter::check_all(&self.parameter)?;
+        search.check(self, designs).map_err(|bad| bad.under("search"))?;
         self.embedded.map_or(Ok(()), |embedded| embedded.check(self))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;
         check_trials("validation.trials", validation.trials, search.populations)?;
@@ -349,59 +255,4 @@ pub(crate) fn check_trials(key: &str, trials: usize, genomes: usize) -> Result<(
         "{genomes} genomes with {trials} trials each pass the limit of {MOST_TRIALS_AT_ONCE} at once"
     );
     require(genomes * trials <= MOST_TRIALS_AT_ONCE, key, cause)
-}
-
-impl Search {
-    /// How many genomes a generation has, over all populations.
-    pub fn genomes(&self) -> usize {
-        self.populations * if self.kind == SearchKind::Lifetime { 1 } else { self.population }
-    }
-
-    /// About how many numbers a genome can come to hold.
-    pub fn genome_size(&self, designs: &[Design]) -> usize {
-        const RULE: usize = 40;
-        let size = |design: &Design| match &design.form {
-            Form::Network(architecture) => architecture.weight_count(),
-            Form::Rules(_) => RULE * self.rules.most,
-            Form::Tree(_) => 2 * self.tree.most_nodes,
-            Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
-        };
-        designs.iter().map(size).sum()
-    }
-
-    fn check(&self, designs: &[Design]) -> Result<(), BadSetting> {
-        self.rules.check().map_err(|bad| bad.under("rules"))?;
-        self.tree.check().map_err(|bad| bad.under("tree"))?;
-        self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;
-        Breeder::new(self, designs)?;
-        require_within("generations", self.generations, 1..=1_000_000_000)?;
-        require_within("populations", self.populations, 1..=10_000)?;
-        require_within("population", self.population, 2..=1_000_000)?;
-        let (genomes, genes) = (self.genomes(), self.genome_size(designs));
-        let cause = format!(
-            "{genomes} genomes of {genes} genes pass the limit of {MOST_GENES_AT_ONCE} genes"
-        );
-        require(genomes * genes <= MOST_GENES_AT_ONCE, "population", cause)?;
-        check_trials("trials", self.trials, genomes)?;
-
-        require_within("caution", self.caution, -100.0..=100.0)?;
-        require_within("genome.range", self.genome.range, 1e-6..=1e6)?;
-        require_within("genome.mutation", self.genome.mutation, 0.0..=1.0)?;
-        require_within("genome.sigma", self.genome.sigma, 0.0..=1e6)?;
-        require_within("genome.bits", self.genome.bits, 1..=16)?;
-        self.es.check().map_err(|bad| bad.under("es"))?;
-        match self.kind {
-            SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
-            SearchKind::Es => {
-                let cause = r#"the evolution strategy varies only networks; use "ga""#;
-                require(
-                    designs.iter().all(|design| design.form.network().is_some()),
-                    "kind",
-                    cause,
-                )?;
-                EsSettings::check_population(self.population)
-            }
-            SearchKind::Lifetime => Ok(()),
-        }
-    }
 }

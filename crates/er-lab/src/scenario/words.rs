@@ -101,27 +101,23 @@ pub(super) fn vocabulary(
     vocabulary.check().map(|()| vocabulary).map_err(|bad| BadSetting::new("words", bad.cause))
 }
 
-/// The indices of the `words`, or of the `channels` under them, that the `names` at `key` stand for.
+/// The indices of the `channels` that the `names` at `key` stand for, by their own names or by any `words`.
 pub(super) fn find_words(
     key: &str,
     names: Option<&[String]>,
     words: &[Word],
     channels: &[Channel],
 ) -> Result<Vec<usize>, BadSetting> {
-    let Some(names) = names else { return Ok((0..words.len()).collect()) };
+    let Some(names) = names else { return Ok((0..channels.len()).collect()) };
+    let word = |at: usize| words.get(at).map_or(&channels[at].name, |word| &word.name);
     let mut indices = Vec::new();
     for name in names {
         let before = indices.len();
         indices.extend(
-            (0..words.len()).filter(|&at| words[at].name == *name || is_named(&channels[at], name)),
+            (0..channels.len()).filter(|&at| word(at) == name || is_named(&channels[at], name)),
         );
         if indices.len() == before {
-            return Err(BadSetting::unknown(
-                key,
-                "word",
-                name,
-                words.iter().map(|word| &word.name),
-            ));
+            return Err(BadSetting::unknown(key, "name", name, (0..channels.len()).map(word)));
         }
     }
     indices.sort_unstable();

@@ -5,6 +5,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use er_evo::Tournament;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
 use super::files::{LOCK, Lock, make_folder, save, to_csv, to_json, unwritable};
 use super::log::{self, Log, Mark};
 use crate::scenario::read_text;
@@ -15,9 +19,18 @@ pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
 const TEXT: &str = "champion.txt";
 const TRIALS: &str = "trials.csv";
+const TOURNAMENT: &str = "tournament.csv";
 const SUMMARY: &str = "summary.json";
 pub(super) const CHECKPOINT: &str = "checkpoint.bin";
 pub(super) const PREVIOUS: &str = "checkpoint.previous.bin";
+
+/// A row of `tournament.csv`: the generations of the two champions, and their mean fitness.
+#[derive(Serialize, Deserialize)]
+struct Game {
+    first: u64,
+    second: u64,
+    fitness: f64,
+}
 
 /// The folder of one run.
 #[derive(Clone, Debug)]
@@ -113,7 +126,25 @@ impl RunFolder {
 
     /// The champion's test trials, if they were recorded.
     pub fn trials(&self) -> Result<Option<Vec<TrialScore>>, Error> {
-        let path = self.file(TRIALS);
+        self.rows(TRIALS)
+    }
+
+    /// Its master tournament, if it is a competition that has finished.
+    pub fn tournament(&self) -> Result<Option<Tournament>, Error> {
+        let Some(games) = self.rows::<Game>(TOURNAMENT)? else { return Ok(None) };
+        let rows: Vec<_> = games.chunk_by(|a, b| a.first == b.first).collect();
+        if rows.is_empty() || rows.iter().any(|row| row.len() != rows.len()) {
+            let cause = "it needs a row for each pair of generations, in order".to_owned();
+            return Err(Error::Unreadable { path: self.file(TOURNAMENT), cause });
+        }
+        Ok(Some(Tournament {
+            generations: rows.iter().map(|row| row[0].first).collect(),
+            scores: rows.iter().map(|row| row.iter().map(|game| game.fitness).collect()).collect(),
+        }))
+    }
+
+    fn rows<T: DeserializeOwned>(&self, name: &str) -> Result<Option<Vec<T>>, Error> {
+        let path = self.file(name);
         if !path.exists() {
             return Ok(None);
         }
@@ -162,6 +193,17 @@ impl RunFolder {
         save(&self.file(CHAMPION), to_json(champion))?;
         champion.text().map_or(Ok(()), |text| save(&self.file(TEXT), text))?;
         save(&self.file(TRIALS), to_csv(&summary.test.each))?;
+        if let Some(Tournament { generations, scores }) = &summary.tournament {
+            let pairs = generations
+                .iter()
+                .flat_map(|&first| generations.iter().map(move |&second| (first, second)));
+            let games = pairs.zip(scores.concat()).map(|((first, second), fitness)| Game {
+                first,
+                second,
+                fitness,
+            });
+            save(&self.file(TOURNAMENT), to_csv(&games.collect::<Vec<_>>()))?;
+        }
         let previous = self.file(PREVIOUS);
         if previous.exists() {
             fs::remove_file(&previous).map_err(unwritable(&previous))?;

@@ -133,6 +133,11 @@ impl Findings {
             .filter_map(|(condition, seed)| RunResult::read(study, folder, condition, seed));
         let mut results: Vec<_> = results.collect();
         results.sort_by_key(|run| run.condition);
+        if results.len() == study.runs().count()
+            && let Err(error) = super::tournament::judge(study, &mut results)
+        {
+            tracing::warn!("the tournament across runs could not be held: {error}");
+        }
         let failure = |run: &RunResult| {
             let condition = study.conditions[run.condition].name.clone();
             Some(Failed { condition, seed: run.seed, error: run.values.as_ref().err()?.clone() })

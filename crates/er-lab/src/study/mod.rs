@@ -6,6 +6,7 @@ mod execute;
 mod findings;
 mod folder;
 mod results;
+mod tournament;
 
 use std::path::Path;
 

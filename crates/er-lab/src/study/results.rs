@@ -21,6 +21,8 @@ pub(super) enum Measure {
     Steps,
     /// One of the method's own.
     Own(String),
+    /// Across runs: that of the side with this index and name, or the sum of both.
+    Tournament(Option<(usize, String)>),
 }
 
 impl Measure {
@@ -54,6 +56,10 @@ impl Measure {
         );
         measures.push(Self::Steps);
         measures.extend(plan.measures().into_iter().map(Self::Own));
+        if let Some(teams) = plan.rivals() {
+            let sides = teams.map(String::from).into_iter().enumerate().map(Some);
+            measures.extend([None].into_iter().chain(sides).map(Self::Tournament));
+        }
         measures.extend(
             plan.extra_tests.iter().flat_map(|extra| of_test(&extra.name, &extra.experiment)),
         );
@@ -86,6 +92,7 @@ impl Measure {
             Self::Solved => Some(f64::from(summary.test.success >= solved_at)),
             Self::StepsToSuccess => Some(steps_to_success),
             Self::Own(name) => summary.measures.get(name).copied(),
+            Self::Tournament(_) => None,
             Self::Steps => Some(summary.steps as f64),
         }
     }
@@ -100,6 +107,8 @@ impl fmt::Display for Measure {
             Self::Solved => formatter.write_str("solved"),
             Self::StepsToSuccess => formatter.write_str("steps_to_success"),
             Self::Own(name) => formatter.write_str(name),
+            Self::Tournament(None) => formatter.write_str("tournament"),
+            Self::Tournament(Some((_, team))) => write!(formatter, "tournament.{team}"),
             Self::Steps => formatter.write_str("steps"),
         }
     }

@@ -6,6 +6,7 @@ use er_lanes::Vec2;
 
 use super::Simulations;
 use crate::amount::Length;
+use crate::engine::NOWHERE;
 use crate::{Disc, ObjectKind, Place, Pose, State};
 
 /// What a search for room is for, and so what is no obstacle to it.
@@ -13,6 +14,7 @@ use crate::{Disc, ObjectKind, Place, Pose, State};
 enum Mover {
     Robot(usize),
     Object(usize),
+    /// Or a flat object.
     Zone,
 }
 
@@ -49,7 +51,8 @@ impl Simulations {
     pub fn nearest_object(&self, lane: usize, robot: usize, group: usize) -> Option<usize> {
         let (bodies, position) = (self.engine.bodies(), self.pose(lane, robot).position);
         let distance = |&object: &usize| {
-            Some((object, (bodies.object(lane, object)?.centre - position).length()))
+            let centre = self.landmarks.centre_of(object, bodies).get(lane);
+            (centre != NOWHERE).then(|| (object, (centre - position).length()))
         };
         let standing = self.landmarks.groups[group].iter().filter_map(distance);
         standing.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(object, _)| object)
@@ -62,8 +65,12 @@ impl Simulations {
         if grippers.any(|gripper| gripper.loads[lane] == Some(object)) {
             return;
         }
-        let radius = self.scenes[lane].cylinders[object].radius;
-        if let Some(centre) = self.find_room(lane, Mover::Object(object), radius, place) {
+        let scene = &self.scenes[lane];
+        let (mover, radius) = match object.checked_sub(scene.cylinders.len()) {
+            Some(flat) => (Mover::Zone, scene.flats[flat].radius),
+            None => (Mover::Object(object), scene.cylinders[object].radius),
+        };
+        if let Some(centre) = self.find_room(lane, mover, radius, place) {
             self.put(lane, object, Some(centre));
         }
     }
@@ -97,6 +104,9 @@ impl Simulations {
     }
 
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
+        if let Some(flat) = object.checked_sub(self.scenes[lane].cylinders.len()) {
+            return self.landmarks.flats[flat].centre.set(lane, centre.unwrap_or(NOWHERE));
+        }
         if self.scenes[lane].cylinders[object].kind == ObjectKind::Graspable {
             let stood = self.engine.bodies().object(lane, object).is_some();
             self.signals[State::Remaining as usize][lane] +=

@@ -123,6 +123,12 @@ impl Simulations {
         self.engine.bodies().poses[robot].get(lane)
     }
 
+    /// Whether a robot's wheels are its controller's: it has power, and its gripper did not take them
+    /// in the last step.
+    pub fn is_in_control(&self, lane: usize, robot: usize) -> bool {
+        self.units[robot].is_in_control(lane)
+    }
+
     /// The objects that stand on a lane's floor.
     pub fn objects(&self, lane: usize) -> impl Iterator<Item = Disc> {
         self.engine.bodies().standing(lane).map(|(_, disc)| disc)

@@ -4,6 +4,7 @@ use er_lanes::Vec2;
 use er_lanes::picture::{Figure, Ink, Part, Shape};
 
 use super::Simulations;
+use crate::engine::NOWHERE;
 use crate::{Disc, ObjectKind};
 
 /// Only a team's first few robots show their rays.
@@ -25,10 +26,12 @@ impl Simulations {
     pub fn draw(&mut self, lane: usize) -> Vec<Part> {
         let mut parts: Vec<_> =
             (0..self.landmarks.zones.len()).map(|zone| self.draw_zone(lane, zone)).collect();
+        parts.extend(self.landmarks.flats.iter().map(|flat| draw_flat(flat.get(lane))));
+        let on_the_floor = parts.len();
         parts.extend(
             (0..self.scenes[lane].cylinders.len()).map(|object| self.draw_object(lane, object)),
         );
-        let objects = self.landmarks.zones.len()..parts.len();
+        let objects = on_the_floor..parts.len();
         parts.extend((0..self.units.len()).map(|robot| self.draw_robot(lane, robot)));
         // A load is above its robot.
         parts[objects.start..].rotate_left(objects.len());
@@ -84,4 +87,12 @@ impl Simulations {
         }
         Part { heading: pose.heading, ..Part::at(pose.position, figures) }
     }
+}
+
+fn draw_flat(Disc { centre, radius }: Disc) -> Part {
+    let (centre, strength) = if centre == NOWHERE { Default::default() } else { (centre, 0.6) };
+    Part::at(
+        centre,
+        vec![Figure { shape: Shape::Disc(Vec2::default(), radius), ink: Ink::Loose, strength }],
+    )
 }

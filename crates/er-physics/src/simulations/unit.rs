@@ -104,6 +104,12 @@ impl Unit {
         }
     }
 
+    pub fn is_in_control(&self, lane: usize) -> bool {
+        let is_busy =
+            self.gripper.as_ref().is_some_and(|it| (it.picking | it.releasing).contains(lane));
+        !is_busy && self.battery.as_ref().is_none_or(|battery| battery.level[lane] > 0.0)
+    }
+
     #[inline(always)]
     pub fn sense<S: Simd>(
         &mut self,

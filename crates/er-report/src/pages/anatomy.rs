@@ -1,11 +1,11 @@
 //! The part of a run's page that looks inside the controller.
 
-use er_lab::{Brain, Lesions, Loss, Mind, ModuleUse, Replay};
+use er_lab::{Brain, Design, Lesions, Loss, ModuleUse, Replay};
 use maud::{Markup, html};
 
-use crate::figure;
 use crate::picture::chart::{self, Row};
 use crate::picture::network;
+use crate::{Table, figure};
 
 /// Of a program.
 const MOST_LINES: usize = 2000;
@@ -16,18 +16,9 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
     html! {
         @for Brain { design, mind } in &brains {
             @let owner = if brains.len() > 1 { format!(" of {}", design.robot) } else { String::new() };
-            @let heading = format!("The {}{owner}", design.form.noun());
-            @match (design.form.network(), mind) {
-                (Some(architecture), Mind::Weights(weights)) => {
-                    @let (picture, is_whole) = network::diagram(design, architecture, weights);
-                    (super::exhibit("network", &heading, picture, html! {
-                        "Blue links excite and orange ones inhibit. Biases are not drawn."
-                        @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
-                    }))
-                }
-                (_, Mind::Text(lines)) => (listing(&heading, lines)),
-                _ => {}
-            }
+            (networks(design, &mind.weights, &owner))
+            @if !mind.text.is_empty() { (listing(&format!("The {}{owner}", design.form.noun()), &mind.text)) }
+            @if !mind.routine.is_empty() { (routine(&mind.routine, replay.experiment.target())) }
         }
         @match lesions {
             Ok(Some(lesions)) => (losses(&lesions, brains.iter().any(|brain| brain.design.form.network().is_some()))),
@@ -39,6 +30,36 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
             Err(error) => p.caption { "The use of modules could not be counted: " (error) },
         }
     }
+}
+
+fn networks(design: &Design, mut weights: &[f32], owner: &str) -> Markup {
+    html! {
+        @for (name, design) in design.networks() {
+            @if let Some(architecture) = design.form.network() {
+                @let own = weights.split_off(..architecture.weight_count()).unwrap_or_default();
+                @let (picture, is_whole) = network::diagram(&design, architecture, own);
+                @let heading = name.map_or(format!("The network{owner}"), |name| format!("The network “{name}”{owner}"));
+                (super::exhibit(name.unwrap_or("network"), &heading, picture, html! {
+                    "Blue links excite and orange ones inhibit. Biases are not drawn."
+                    @if !is_whole { " This is only part of it: the strongest links between the first units of its first copy." }
+                }))
+            }
+        }
+    }
+}
+
+fn routine(evolved: &[String], target: &[String]) -> Markup {
+    let rows = evolved
+        .iter()
+        .zip(target)
+        .zip(1..)
+        .map(|((own, right), step): (_, u32)| [step.to_string(), own.clone(), right.clone()]);
+    super::table(&Table::new(
+        "The routine",
+        "No controller sees the target.",
+        ["Step", "Evolved", "Target"],
+        rows,
+    ))
 }
 
 /// A program's text. Each run of rules is numbered from 0, as the replay numbers it.

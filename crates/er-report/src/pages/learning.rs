@@ -1,6 +1,6 @@
 //! The part of a run's page that follows it generation by generation.
 
-use er_lab::{Plan, Progress, Summary};
+use er_lab::{Plan, Progress, Stage, Summary};
 use maud::{Markup, html};
 
 use super::{MOST_ROWS, exhibit, thinned};
@@ -22,7 +22,10 @@ pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>
     let events = summary.map_or(&[][..], |summary| &summary.events);
     html! {
         @if let Some(robot) = history.robot() { (robot) }
+        @if let Some(worlds) = history.worlds() { (worlds) }
         (history.fitness())
+        @if plan.stages.iter().any(Stage::can_retreat) { (history.stage()) }
+        (history.parameters())
         @if let Some(terms) = history.terms() { (terms) }
         @if !events.is_empty() {
             div.table {
@@ -71,7 +74,54 @@ impl History<'_> {
         Some(move |row: &Progress| *row.figures.get(at)?)
     }
 
+    fn stage(&self) -> Markup {
+        let points: Vec<_> =
+            self.rows.iter().map(|row| [row.generation as f64, (row.stage + 1) as f64]).collect();
+        let curve = Curve {
+            name: "stage".to_owned(),
+            stretches: vec![thinned(&points, MOST_POINTS)],
+            band: Vec::new(),
+        };
+        let caption = self.stage_names("The supervisor can go back as well as on:");
+        exhibit("stage", "Stage", chart::curves(["generation", "stage"], &[curve], &[]), caption)
+    }
+
+    fn parameters(&self) -> Markup {
+        html! {
+            @for column in self.plan.figures() {
+                @if let Some((name, value)) = column.strip_prefix("parameter.").zip(self.figure(&column)) {
+                    @let picture = self.chart(name, &[self.curve(name, value)]);
+                    (exhibit(&column, &format!("Environment: {name}"), picture, html! { "Its mean over each generation's training trials." }))
+                }
+            }
+        }
+    }
+
+    /// In embodied evolution, how the robots fared together.
+    fn worlds(&self) -> Option<Markup> {
+        let chart = |label, columns: &[&str]| {
+            let curves = columns.iter().map(|&name| Some(self.curve(name, self.figure(name)?)));
+            Some(self.chart(label, &curves.collect::<Option<Vec<_>>>()?))
+        };
+        Some(html! {
+            (exhibit("world", "The robots as they evolve", chart("fitness", &["world.fitness"])?, html! { "The fitness of the very trials in which they exchange genes. Each has its own." }))
+            (exhibit("genes", "Genes on the air", chart("in a trial", &["broadcasts", "accepted"])?, html! { "One broadcast can be accepted by several robots." }))
+        })
+    }
+
     fn fitness(&self) -> Markup {
+        let champion = |team| Some(self.curve(team, self.figure(&format!("champion.{team}"))?));
+        if let Some(curves) = self
+            .plan
+            .rivals()
+            .and_then(|teams| teams.into_iter().map(champion).collect::<Option<Vec<_>>>())
+        {
+            let caption = html! {
+                "The mean fitness in the games of each generation's champions. The first side wants it high, and the second low. "
+                "Their opponents change too, so only the tournament shows progress."
+            };
+            return exhibit("fitness", "Fitness", self.chart("fitness", &curves), caption);
+        }
         let curves = [
             self.curve("best", |row| Some(row.best)),
             self.curve("mean", |row| Some(row.mean)),
@@ -80,6 +130,7 @@ impl History<'_> {
         let is_in_model = self.figure("alarm").is_some();
         let caption = html! {
             "The best and mean of each generation on its training trials, and the best leader on the validation trials."
+            @if self.figure("energy").is_some() { " The first two are of the robots' own rewards." }
             @if self.rows.len() > MOST_POINTS { " Neighbouring generations are averaged." }
             @if !is_in_model { (self.stage_names("Each stage has its own conditions, so scores jump between them:")) }
         };

@@ -5,6 +5,7 @@ mod learning;
 mod player;
 mod run;
 mod study;
+mod tournament;
 
 use er_lab::{Error, Plan, Replay, RunFolder, TrialScore, save};
 use maud::{DOCTYPE, Markup, PreEscaped, html};

@@ -41,6 +41,9 @@ impl RunPage<'_> {
             }
             @if let Some(replay) = self.replay { section { h2 { "Replay" } (player::player(replay, self.trial)?) } }
             @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (learning::learning(self.plan, &rows, summary.as_ref())) } } }
+            @if let Some((games, teams)) = self.folder.tournament()?.zip(self.plan.rivals()) {
+                section { h2 { "Champions of all ages" } div.columns { (super::tournament::tournament(&games, teams)) } }
+            }
             @if let Some((replay, summary)) = tested.zip(summary.as_ref()) {
                 section { h2 { "Test" } div.columns { (table(&scores(summary, !replay.changes.is_empty()))) (endings(replay)) } }
                 section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)) } }

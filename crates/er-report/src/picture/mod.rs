@@ -3,6 +3,7 @@
 
 pub(crate) mod animation;
 pub(crate) mod chart;
+pub(crate) mod ciao;
 mod film;
 pub(crate) mod network;
 pub(crate) mod stage;

@@ -34,9 +34,11 @@ struct Block {
     /// For each output, those that set it, and for each of its rows, those that set it to that level.
     setting: Vec<u64>,
     proposing: Vec<u64>,
+    /// Those with no condition.
+    defaults: u64,
     /// Each binary digit of their misses, lowest first.
     misses: [u64; DIGITS],
-    /// Those in the last auction, and the fewest misses that it found here.
+    /// Those in the last auction, and the fewest half misses that it found here.
     bidding: u64,
     fewest: u32,
 }
@@ -86,7 +88,9 @@ impl Matcher {
             refill(&mut block.failing, row_count(&self.inputs));
             refill(&mut block.setting, outputs);
             refill(&mut block.proposing, row_count(&self.outputs));
+            block.defaults = 0;
             for (index, rule) in rules.iter().enumerate() {
+                block.defaults |= u64::from(rule.conditions.is_empty()) << index;
                 for &(output, level) in &rule.actions {
                     block.setting[output] |= 1 << index;
                     block.proposing[self.outputs[output].1 + usize::from(level)] |= 1 << index;
@@ -139,7 +143,8 @@ impl Matcher {
         let mut fewest = u32::MAX;
         for block in &mut self.blocks {
             let (mut closest, mut misses) = (block.setting[output], 0);
-            for digit in block.misses.iter().rev() {
+            // Having no condition counts as half a miss.
+            for digit in block.misses.iter().rev().chain([&block.defaults]) {
                 let without = closest & !digit;
                 misses = 2 * misses + u32::from(without == 0);
                 closest = if without == 0 { closest } else { without };
@@ -156,7 +161,7 @@ impl Matcher {
                     select_unpredictable(bid > highest, (rule, bid), (winner, highest));
             }
         }
-        (fewest != u32::MAX).then_some((winner, fewest))
+        (fewest != u32::MAX).then_some((winner, fewest / 2))
     }
 
     /// Whether the same rules set this `output` and the one before, so that one auction serves both.
@@ -247,9 +252,14 @@ mod tests {
             for _ in 0..300 {
                 matcher.see(&[(); 12].map(|()| random.unit() as f32));
                 let ranked = rules.iter().enumerate().map(|(index, rule)| {
-                    (rule.misses(&matcher.levels) as u32, -rule.strength as i32, index)
+                    (
+                        rule.misses(&matcher.levels) as u32,
+                        rule.conditions.is_empty(),
+                        -rule.strength as i32,
+                        index,
+                    )
                 });
-                let (misses, _, winner) = ranked.min().unwrap();
+                let (misses, _, _, winner) = ranked.min().unwrap();
                 assert_eq!(matcher.auction(0), Some((winner, misses)));
                 partial += usize::from(misses > 1);
             }

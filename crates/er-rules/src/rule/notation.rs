@@ -44,8 +44,14 @@ pub(crate) fn parse_rules(
         tokens.expect("SET")?;
         rule.read_action(tokens, words)?;
         while tokens.take(",") || tokens.take("AND") {
+            if tokens.is("IF") || tokens.is("(") {
+                return Err(tokens.refuse_last("no output follows this; remove it"));
+            }
             tokens.take("SET");
             rule.read_action(tokens, words)?;
+        }
+        if words.outputs.iter().any(|word| word.name == tokens.peek()) {
+            return Err(tokens.expected("`,` between two outputs"));
         }
         if let Some(unset) =
             (0..words.outputs.len()).find(|&output| must_set_all && !rule.sets(output))

@@ -121,7 +121,11 @@ impl RuleBreeder {
         let (_, parent, rule) = setters
             .map(|(index, rule)| (rule.misses(moment), index, rule))
             .filter(|&(misses, ..)| misses >= least_misses)
-            .min_by(|a, b| a.0.cmp(&b.0).then(b.2.strength.total_cmp(&a.2.strength)))?;
+            .min_by(|a, b| {
+                (a.0, a.2.conditions.is_empty())
+                    .cmp(&(b.0, b.2.conditions.is_empty()))
+                    .then(b.2.strength.total_cmp(&a.2.strength))
+            })?;
         let mut copy = rule.offspring();
         for &(input, test) in &rule.conditions {
             let word = &self.vocabulary.inputs[input];

@@ -46,6 +46,13 @@ fn the_strongest_of_the_closest_rules_sets_each_output() {
 }
 
 #[test]
+fn a_rule_with_no_condition_fires_only_when_no_other_matches() {
+    let set = rules("IF true THEN SET turn = 10 (strength 9) IF range < 30 THEN SET turn = -10");
+    let mut agent = agent(&set, &RuleSettings::default());
+    assert_eq!([10.0, 50.0].map(|range| agent.respond(&seeing(range, 0.0))[0]), [0.0, 1.0]);
+}
+
+#[test]
 fn a_strength_is_the_running_mean_of_payoffs_less_their_spread() {
     let text = "IF range < 50 THEN SET turn = 5 (strength 0.5)
                 IF range < 50 THEN SET turn = 5 (strength 0.25)

@@ -41,7 +41,7 @@ fn a_rule_may_be_typed_in_many_ways() {
     for typed in [
         "IF range = [10,20] AND floor = black THEN SET turn = 5, speed = 0.1 (Strength 0.5)",
         "if floor == {black} and range >= 10 and range < 25\r\n\tthen set speed=.1 and set turn=+5 # note",
-        "# note\n\nIF range=[5,2.9e1]AND floor=black THEN SET turn=5.0,speed=0.10",
+        "\u{feff}# note\n\n\u{200b}IF range=[5,2.9e1]AND floor=black THEN SET turn=5.0,speed=0.10",
     ] {
         assert_eq!(RuleSet::parse(typed, &words()).unwrap().to_text(&words()), clean, "{typed}");
     }
@@ -58,6 +58,9 @@ fn a_malformed_rule_gets_its_line_column_and_cause() {
         ("IF true THEN SET turn = 3", 25, "between two steps"),
         ("IF floor = pink THEN SET turn = 5", 12, "unknown symbol"),
         ("IF true THEN SET turn = 5 (strength NaN)", 37, "expected a number"),
+        ("IF true THEN SET turn = 5 speed = 0", 27, "`,` between"),
+        ("IF true THEN SET turn = 5,\nIF true", 26, "remove it"),
+        ("IF true THEN SET turn = −5", 25, "U+2212"),
         ("IF true THEN SET turn =", 23, "the text ends"),
     ] {
         let error = RuleSet::parse(&format!("IF true THEN SET turn = 0 # é\n{rule}"), &words())

@@ -1,0 +1,117 @@
+//! The parts of a genome that can be frozen, or bred in pools of their own.
+
+use std::ops::Range;
+
+use er_lanes::setting::BadSetting;
+use serde::{Deserialize, Serialize};
+
+use super::{Design, Form, Genome};
+
+/// A team's controller, one of its modules, or its routine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub team: usize,
+    /// The team's name, or else `TEAM.MODULE` or `TEAM.routine`.
+    pub name: String,
+    pub genes: Genes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Genes {
+    Weights(Range<usize>),
+    Program(usize),
+    Routine,
+}
+
+/// Some parts, in the order of the genome.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Parts(pub Vec<Part>);
+
+impl Part {
+    /// Whether `name` is its own, its team's or its module's.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.name.split('.').any(|own| own == name)
+    }
+}
+
+impl Parts {
+    pub fn all(designs: &[Design]) -> Self {
+        let (mut parts, mut weights, mut programs) = (Vec::new(), 0..0, 0);
+        for (team, Design { robot, form, repertoire, .. }) in designs.iter().enumerate() {
+            let mut add = |name, genes| parts.push(Part { team, name, genes });
+            let mut next = |count| {
+                weights = weights.end..weights.end + count;
+                Genes::Weights(weights.clone())
+            };
+            match form {
+                Form::Network(shape) => add(robot.clone(), next(shape.weight_count())),
+                Form::Coordinated(shape) => {
+                    shape.networks().for_each(|it| {
+                        add(format!("{robot}.{}", it.name), next(it.architecture.weight_count()))
+                    });
+                }
+                Form::Rules(_) | Form::Tree(_) | Form::Classifiers(_) => {
+                    add(robot.clone(), Genes::Program(programs));
+                    programs += 1;
+                }
+            }
+            if repertoire.is_some() {
+                add(format!("{robot}.routine"), Genes::Routine);
+            }
+        }
+        Self(parts)
+    }
+
+    pub fn only(&self, keep: impl Fn(&Part) -> bool) -> Self {
+        Self(self.0.iter().filter(|part| keep(part)).cloned().collect())
+    }
+
+    /// Those that the `names` at `key` stand for.
+    pub fn named<'a>(
+        &self,
+        key: &str,
+        names: impl Iterator<Item = &'a String> + Clone,
+    ) -> Result<Self, BadSetting> {
+        match names.clone().find(|name| !self.0.iter().any(|part| part.answers_to(name))) {
+            Some(name) => Err(BadSetting::unknown(
+                key,
+                "team or module",
+                name,
+                self.0.iter().map(|part| &part.name),
+            )),
+            None => Ok(self.only(|part| names.clone().any(|name| part.answers_to(name)))),
+        }
+    }
+
+    /// A genome of only these parts of a `whole`, and its environment.
+    pub fn take(&self, whole: &Genome) -> Genome {
+        let mut own = Genome { environment: whole.environment.clone(), ..Genome::default() };
+        for part in &self.0 {
+            match &part.genes {
+                Genes::Weights(range) => own.weights.extend(&whole.weights[range.clone()]),
+                Genes::Program(index) => own.programs.push(whole.programs[*index].clone()),
+                Genes::Routine => own.routine.clone_from(&whole.routine),
+            }
+        }
+        own
+    }
+
+    /// Writes such a genome back into a `whole`.
+    pub fn put(&self, own: &Genome, whole: &mut Genome) {
+        let (mut weights, mut programs) = (own.weights.iter(), own.programs.iter());
+        whole.environment.clone_from(&own.environment);
+        for part in &self.0 {
+            match &part.genes {
+                Genes::Weights(range) => whole.weights[range.clone()]
+                    .iter_mut()
+                    .zip(&mut weights)
+                    .for_each(|(to, from)| *to = *from),
+                Genes::Program(index) => programs
+                    .next()
+                    .into_iter()
+                    .for_each(|from| whole.programs[*index].clone_from(from)),
+                Genes::Routine => whole.routine.clone_from(&own.routine),
+            }
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! A scenario's `[search]`.
+
+use er_evo::{EsSettings, GaSettings};
+use er_lanes::setting::{BadSetting, require, require_within};
+use er_physics::EngineKind;
+use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::coevolution::{
+    Coevolution, CompetitionSection, CooperationSection, EmbodiedSection, EnvironmentsSection,
+};
+use super::sections::{Sections, check_trials};
+use crate::controllers::{Breeder, Genes, Parts};
+use crate::{Design, Form};
+
+/// Bounds the memory for one generation's genomes.
+const MOST_GENES_AT_ONCE: usize = 250_000_000;
+
+/// Evolution.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Search {
+    /// The optimiser.
+    pub kind: SearchKind,
+    /// What runs its trials.
+    pub engine: EngineKind,
+    /// The most in each stage.
+    pub generations: u64,
+    /// How many separate searches race.
+    pub populations: usize,
+    /// The genomes in each. For `"es"` it must be even.
+    pub population: usize,
+    /// For each genome in each generation.
+    pub trials: usize,
+    /// How a genome's training trials make its score. Validation, finals and tests always use the
+    /// mean.
+    pub combine: Combine,
+    /// This many standard deviations of those trials are taken off that score. It may be negative.
+    pub caution: f64,
+    /// The teams, modules or `routine` whose genes are varied. Without this, all. The others are frozen
+    /// as they are in the leader of the stage before.
+    pub evolve: Option<Vec<String>>,
+    /// Whether those have pools of their own.
+    pub coevolution: Coevolution,
+    /// What sets the scenario's `parameter`s in training trials.
+    pub shaping: Shaping,
+    /// How weights are encoded and mutated.
+    pub genome: GenomeSection,
+    /// For the genetic algorithm.
+    pub ga: GaSettings,
+    /// For the evolution strategy.
+    pub es: EsSettings,
+    /// For rule sets.
+    pub rules: RuleSettings,
+    /// For trees.
+    pub tree: TreeSettings,
+    /// For classifier systems.
+    pub classifiers: ClassifierSettings,
+    /// For cooperative co-evolution.
+    pub cooperation: CooperationSection,
+    /// For competitive co-evolution.
+    pub competition: CompetitionSection,
+    /// For environments that are self-tuned or co-evolved.
+    pub environments: EnvironmentsSection,
+    /// For embodied evolution.
+    pub embodied: EmbodiedSection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Shaping {
+    /// Only the stages do.
+    Stages,
+    /// Each genome has genes for them, and is tried in its own environment.
+    SelfTuned,
+    /// A population of environments evolves against the genomes, which have their `trials` in each.
+    CoEvolved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Combine {
+    Mean,
+    Worst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum SearchKind {
+    /// A generational genetic algorithm.
+    Ga,
+    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only networks.
+    Es,
+    /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
+    /// trials.
+    Lifetime,
+    /// Each robot of a team has a network of its own, and they pass genes to each other. Each of the
+    /// `populations` is one world.
+    Embodied,
+}
+
+/// The genes of all teams' networks.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct GenomeSection {
+    /// What a gene is. The strategy always uses reals.
+    pub kind: GenomeKind,
+    /// Genes start from -`range` to `range`, and the genetic algorithm keeps them there.
+    pub range: f32,
+    /// The chance that a real is moved, or that a bit is redrawn.
+    pub mutation: f64,
+    /// The standard deviation of a real's move.
+    pub sigma: f32,
+    /// The bits in a gene, from 1 to 16.
+    pub bits: u32,
+    /// The chance that a gene of a routine changes.
+    pub routine: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum GenomeKind {
+    Reals,
+    Bits,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            kind: SearchKind::Ga,
+            engine: EngineKind::Fast,
+            generations: 100,
+            populations: 1,
+            population: 100,
+            trials: 8,
+            combine: Combine::Mean,
+            caution: 0.0,
+            evolve: None,
+            coevolution: Coevolution::None,
+            shaping: Shaping::Stages,
+            genome: GenomeSection::default(),
+            ga: GaSettings::default(),
+            es: EsSettings::default(),
+            rules: RuleSettings::default(),
+            tree: TreeSettings::default(),
+            classifiers: ClassifierSettings::default(),
+            cooperation: CooperationSection::default(),
+            competition: CompetitionSection::default(),
+            environments: EnvironmentsSection::default(),
+            embodied: EmbodiedSection::default(),
+        }
+    }
+}
+
+impl Default for GenomeSection {
+    fn default() -> Self {
+        Self {
+            kind: GenomeKind::Reals,
+            range: 5.0,
+            mutation: 0.1,
+            sigma: 1.0,
+            bits: 8,
+            routine: 0.1,
+        }
+    }
+}
+
+impl Search {
+    /// How many genomes a generation tries, over all populations. A team or a game counts as one.
+    pub fn genomes(&self) -> usize {
+        let members =
+            if matches!(self.kind, SearchKind::Ga | SearchKind::Es) { self.population } else { 1 };
+        let outings = match self.coevolution {
+            Coevolution::None => 1,
+            Coevolution::Cooperative => self.cooperation.teams,
+            Coevolution::Competitive => 2 * self.competition.count,
+        };
+        self.populations * members * outings
+    }
+
+    /// How many trials each of those has.
+    pub fn trials_each(&self) -> usize {
+        self.trials
+            * if self.shaping == Shaping::CoEvolved { self.environments.population } else { 1 }
+    }
+
+    /// The parts that it varies.
+    pub fn evolved(&self, designs: &[Design]) -> Result<Parts, BadSetting> {
+        let all = Parts::all(designs);
+        let Some(names) = &self.evolve else { return Ok(all) };
+        require(!names.is_empty(), "evolve", "name at least one team or module")?;
+        all.named("evolve", names.iter())
+    }
+
+    /// The same, pool by pool.
+    pub fn pools(&self, designs: &[Design]) -> Result<Vec<Parts>, BadSetting> {
+        let parts = self.evolved(designs)?;
+        Ok(match self.coevolution {
+            Coevolution::None => vec![parts],
+            Coevolution::Cooperative => parts.0.into_iter().map(|part| Parts(vec![part])).collect(),
+            Coevolution::Competitive => {
+                (0..designs.len()).map(|team| parts.only(|part| part.team == team)).collect()
+            }
+        })
+    }
+
+    /// About how many numbers a genome can come to hold.
+    pub fn genome_size(&self, designs: &[Design]) -> usize {
+        const RULE: usize = 40;
+        let size = |design: &Design| match &design.form {
+            Form::Network(_) | Form::Coordinated(_) => design.form.weights(),
+            Form::Rules(_) => RULE * self.rules.most,
+            Form::Tree(_) => 2 * self.tree.most_nodes,
+            Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
+        };
+        designs.iter().map(size).sum()
+    }
+
+    pub(super) fn check(&self, sections: &Sections, designs: &[Design]) -> Result<(), BadSetting> {
+        self.rules.check().map_err(|bad| bad.under("rules"))?;
+        self.tree.check().map_err(|bad| bad.under("tree"))?;
+        self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;
+        Breeder::new(sections, designs)?;
+        self.check_coevolution(sections, designs)?;
+        require_within("generations", self.generations, 1..=1_000_000_000)?;
+        require_within("populations", self.populations, 1..=10_000)?;
+        require_within("population", self.population, 2..=1_000_000)?;
+        let (genomes, genes) = (self.genomes(), self.genome_size(designs));
+        let cause = format!(
+            "{genomes} genomes of {genes} genes pass the limit of {MOST_GENES_AT_ONCE} genes"
+        );
+        require(genomes * genes <= MOST_GENES_AT_ONCE, "population", cause)?;
+        check_trials("trials", self.trials, 1)?;
+        check_trials("trials", self.trials_each(), genomes)?;
+
+        require_within("caution", self.caution, -100.0..=100.0)?;
+        require_within("genome.range", self.genome.range, 1e-6..=1e6)?;
+        require_within("genome.mutation", self.genome.mutation, 0.0..=1.0)?;
+        require_within("genome.sigma", self.genome.sigma, 0.0..=1e6)?;
+        require_within("genome.bits", self.genome.bits, 1..=16)?;
+        require_within("genome.routine", self.genome.routine, 0.0..=1.0)?;
+        self.es.check().map_err(|bad| bad.under("es"))?;
+        match self.kind {
+            SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
+            SearchKind::Es => {
+                let cause = r#"the evolution strategy varies only weights; use "ga""#;
+                let are_weights =
+                    self.evolved(designs)?.0.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
+                require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
+                EsSettings::check_population(self.population)
+            }
+            SearchKind::Lifetime | SearchKind::Embodied => Ok(()),
+        }
+    }
+}
