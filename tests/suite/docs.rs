@@ -37,7 +37,13 @@ fn every_run_that_the_readme_shows_is_sound() {
 
 #[test]
 fn each_example_is_sound_after_the_first_of_its_page() {
-    for page in [ROBOTS, RULES, include_str!("../../docs/embedded.md")] {
+    for page in [
+        ROBOTS,
+        RULES,
+        include_str!("../../docs/embedded.md"),
+        include_str!("../../docs/shaping.md"),
+        include_str!("../../docs/coevolution.md"),
+    ] {
         let first = blocks(page, "toml").next().unwrap();
         for block in blocks(page, "toml").skip(1).chain([""]) {
             Scenario::from_text("example", &format!("{first}{block}"), &[])

@@ -1,6 +1,7 @@
 //! `er` as its users meet it: through the command line, scenario files and `er-lab`.
 
 mod bad_input;
+mod coevolution;
 mod commands;
 mod docs;
 mod embedded;
@@ -16,6 +17,7 @@ mod results;
 mod resuming;
 mod rules;
 mod selection;
+mod shaping;
 mod studies;
 mod teams;
 

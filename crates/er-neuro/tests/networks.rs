@@ -199,3 +199,23 @@ fn a_network_without_a_hidden_unit_acts_as_a_smaller_one() {
         respond(&with(1), &[0.3, 0.4, 0.5, 0.7], &[0.8]).0
     );
 }
+
+#[test]
+fn the_active_module_with_the_highest_bid_drives() {
+    let module = |name: &str, input, outputs| er_neuro::Module {
+        name: name.to_owned(),
+        reads: vec![input],
+        architecture: Architecture::new(1, outputs, Wiring::FeedForward),
+    };
+    let modules = vec![module("low", 1, 1), module("high", 1, 1)];
+    let shape =
+        er_neuro::Coordination { inputs: 2, modules, coordinator: module("coordinator", 0, 2) };
+    // Each pair is a bias and a weight. The second module bids more once input 0 passes one half.
+    let weights = [0.0, -1.0, 0.0, 2.0, 0.5, 0.0, 0.0, 1.0];
+    for (active, expected) in [(vec![0, 1], [0.268_941, 0.880_797]), (vec![1], [0.880_797; 2])] {
+        let mut team = er_neuro::Coordinated::new(shape.clone(), active, 2).unwrap();
+        team.load(3, &weights);
+        let outputs = team.act(&[0.4, 1.0, 0.6, 1.0].map(Lanes::splat));
+        assert!(outputs.iter().zip(expected).all(|(output, it)| (output[3] - it).abs() < 1e-4));
+    }
+}

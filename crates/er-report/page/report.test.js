@@ -24,6 +24,7 @@ writeFileSync(
    condition = [{ name = "<b>few</b>_but_with_a_very_long_name", set.search.population = 8 }, { name = "many", set.search.population = 16 }]`,
 );
 er("run", "sensor-failure", "--out", "rules", "--set", "search.generations=1", "--set", "extra_test=[]", "--set", "test.trials=16");
+er("run", "predator-prey", "--out", "rivals", "--set", "search.generations=6", "--set", "test.trials=8");
 er("study", "study.toml", "--out", "study");
 
 const browser = await chromium.launch({
@@ -115,6 +116,11 @@ test("it switches trial, and sets an early generation beside the champion", () =
     await page.locator("#scrub").fill(await page.getAttribute("#scrub", "max"));
     assert.notEqual(await picture(page, "right"), start);
   }));
+
+for (const name of ["rules", "rivals"]) {
+  test(`the page of ${name} fits a phone`, () =>
+    visit(name, async (page) => assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360), { viewport: { width: 360, height: 740 } }));
+}
 
 for (const name of ["run", "study"]) {
   test(`a ${name}'s page keeps markup as text, fits a phone, and saves its figures`, () =>

@@ -95,7 +95,7 @@ impl Default for EnvironmentsSection {
 
 impl Default for EmbodiedSection {
     fn default() -> Self {
-        Self { reward: None, rate: 0.2, cost: 0.02, range: None }
+        Self { reward: None, rate: 0.01, cost: 0.2, range: None }
     }
 }
 
