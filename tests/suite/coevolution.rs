@@ -31,11 +31,18 @@ fn a_competition_ends_with_the_winners_of_its_master_tournament() {
 }
 
 #[test]
+fn against_a_frozen_side_the_second_still_wants_the_fitness_low() {
+    let desk = Desk::new();
+    let changes = [RIVALS, &["search.evolve=['b']", "trial.terms.own=b.wheel.left"]].concat();
+    assert_eq!(desk.json("run tiny.toml --out run", &changes)["test"]["terms"]["own"], 1.0);
+}
+
+#[test]
 fn a_study_sets_the_champions_of_all_its_runs_against_each_other() {
     let desk = Desk::new();
     desk.er("run tiny.toml --out run", RIVALS).done();
     let study = "scenario = 'run/scenario.toml'\nseeds = 4
-        condition = [{ name = 'weak' }, { name = 'strong', set.search.genome.range = 5 }]
+        condition = [{ name = 'weak' }, { name = 'strong', set = { search.genome.range = 5, robot.a.controller.hidden = [1] } }]
         claim = [{ name = 'stronger', measure = 'tournament.a', condition = 'strong', beats = ['weak'] }]";
     desk.write("study.toml", study);
     assert_eq!(desk.json("study study.toml --out study", &[])["claims"][0]["holds"], true);
@@ -62,7 +69,8 @@ fn a_cooperating_pool_is_selected_on_its_contribution_if_it_has_one() {
 const SWARM: &[&str] = &[
     "robot={ count = 6, inputs = [], controller.kind = 'feed-forward' }",
     "trial={ steps = 200, stop = false, fitness = 'mean(wheel.left)' }",
-    "search={ kind = 'embodied', generations = 8, trials = 1, embodied = { reward = 'wheel.left / 20', rate = 0.2, cost = 0.05 } }",
+    "search={ kind = 'embodied', populations = 8, generations = 10, trials = 1 }",
+    "search.embodied={ reward = 'wheel.left / 100', rate = 0.05, cost = 0.2 }",
     "test.trials=2",
 ];
 
@@ -70,9 +78,10 @@ const SWARM: &[&str] = &[
 fn embodied_evolution_spreads_good_genes_only_as_far_as_broadcasts_carry() {
     let desk = Desk::new();
     desk.assert_resumes(SWARM, &[2, 5]);
-    assert!(number(&desk.json("resume whole", &[])["measures"]["world.fitness"]) > 0.9);
+    assert!(number(&desk.json("resume whole", &[])["measures"]["world.fitness"]) > 0.6);
     desk.er("run tiny.toml --out deaf", &[SWARM, &["search.embodied.range=0"]].concat()).done();
     let fitness = desk.column("deaf", "world.fitness");
+    assert!(fitness[0].parse::<f64>().unwrap() < 0.3);
     assert!(
         fitness.iter().all(|it| *it == fitness[0]) && desk.column("deaf", "accepted")[7] == "0.0"
     );

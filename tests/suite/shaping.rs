@@ -38,6 +38,7 @@ fn a_stage_that_never_meets_its_condition_ends_with_the_budget_and_says_how_clos
     ];
     let said = desk.er("run tiny.toml --out run", &changes).done().stdout;
     assert!(said.contains("Stage 1 (hard) ended after 4 generations without meeting `best > 99`. `best` was from 7 to 7."), "{said}");
+    assert!(said.contains("The budget ran out in stage 1 of 2"));
     let unmet = &desk.json("resume run", &[])["unmet"];
     assert_eq!((number(&unmet[0]["stage"]), number(&unmet[0]["seen"]["best"][1])), (0.0, 7.0));
 }
@@ -67,6 +68,10 @@ fn a_faulty_parameter_is_refused_before_any_work() {
         ("key = 'trial.stpes'", "must give `trial.stpes` a bare number"),
         ("key = 'search.population'", "must be in one of"),
         ("key = 'trial.steps', values = [5, 0]", "parameter.0.values.1"),
+        (
+            "key = 'world.object.can.count' }, { name = 'q', key = 'world.object.0.count'",
+            "the same number",
+        ),
         ("key = 'trial.steps', values = ['5']", "bare numbers"),
         ("key = 'world.object.can.count', values = [1900]", "too crowded"),
     ] {
@@ -74,6 +79,25 @@ fn a_faulty_parameter_is_refused_before_any_work() {
             .er("check tiny.toml", &[&format!("parameter=[{{ name = 'p', {parameter} }}]")])
             .ends(2, &[cause]);
     }
+}
+
+#[test]
+fn values_that_are_too_much_only_together_are_refused_before_any_work() {
+    let both = "parameter=[{ name = 'n', key = 'world.object.count', values = [1, 30] }, { name = 'r', key = 'world.object.radius', values = [0.01, 0.05] }]";
+    Desk::new()
+        .er("check tiny.toml", &[both, "world.object.radius=0.01"])
+        .ends(2, &["count=30 and world.object.radius=0.05", "crowded"]);
+}
+
+#[test]
+fn a_condition_can_gather_validation_from_the_first_generation() {
+    let desk = Desk::new();
+    desk.er(
+        "run tiny.toml --out run",
+        &["stage=[{ until = 'generation == 3 and lowest(validation) >= 0' }, {}]"],
+    )
+    .done();
+    assert_eq!(desk.column("run", "stage")[..4], ["0", "0", "0", "1"]);
 }
 
 #[test]
@@ -165,6 +189,12 @@ fn a_routine_resumes_and_is_part_of_the_champion() {
         4
     );
     assert_eq!(desk.json("test whole", &[])["test"], desk.json("resume whole", &[])["test"]);
+    desk.er("run whole/scenario.toml --from whole/champion.json --seed 2 --out next", &[]).done();
+    let stored = Scenario::open(desk.path("next/scenario.toml"), &[]).unwrap();
+    assert_eq!(
+        stored.experiment().target(),
+        Champion::read(&desk.path("whole/champion.json")).unwrap().target
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ const OPENING: &str = "\
 # Replications
 
 Each section is a built-in [study](studies.md): what was published, what we find, and whether the claim holds. Seeds
-are counted from 1, and none is left out. `cargo xtask replicate [NAME]` runs the studies and writes this page.
+are consecutive, and none is left out. `cargo xtask replicate [NAME]` runs the studies and writes this page.
 ";
 
 /// Runs the study called `only`, or all, and replaces their sections.

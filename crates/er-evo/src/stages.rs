@@ -43,15 +43,15 @@ impl Stages {
         self.go_to(self.current + usize::from(goal_is_met || self.is_last_generation()));
     }
 
-    /// Counts a generation, and goes back to the stage before if both have generations left. So a
-    /// search cannot go to and fro for ever.
+    /// Whether this stage and the one before both have generations left. So a search cannot go to and
+    /// fro for ever.
+    pub fn can_retreat(&self) -> bool {
+        self.current > 0 && self.left[self.current - 1] > 0 && !self.is_last_generation()
+    }
+
+    /// Counts a generation, and goes back to the stage before if it [can](Self::can_retreat).
     pub fn retreat(&mut self) {
-        match self.current.checked_sub(1) {
-            Some(before) if self.left[before] > 0 && !self.is_last_generation() => {
-                self.go_to(before)
-            }
-            _ => self.advance(false),
-        }
+        if self.can_retreat() { self.go_to(self.current - 1) } else { self.advance(false) }
     }
 
     fn go_to(&mut self, next: usize) {

@@ -34,6 +34,9 @@ pub struct Champion {
     pub generation: u64,
     /// One for each team.
     pub controllers: Vec<Brain>,
+    /// The routine that its run asked for, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub target: Vec<String>,
 }
 
 impl Champion {
@@ -47,6 +50,7 @@ impl Champion {
             seed: plan.scenario.seed(),
             generation,
             controllers: Self::brains(plan.test.designs(), genome),
+            target: plan.test.target().to_vec(),
         }
     }
 

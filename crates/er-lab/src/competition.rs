@@ -1,7 +1,6 @@
-//! Games between the champions of a competition.
+//! The master tournament that ends a competition.
 
 use er_evo::Tournament;
-use er_lanes::Seed;
 
 use crate::controllers::Parts;
 use crate::method::Finalist;
@@ -10,21 +9,11 @@ use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Genome};
 
 /// The first team of one genome against the second team of another.
-pub(crate) fn game(evaluator: &Evaluator, first: &Genome, second: &Genome) -> Genome {
+fn game(evaluator: &Evaluator, first: &Genome, second: &Genome) -> Genome {
     let (parts, mut game) =
         (Parts::all(evaluator.experiment.designs()).only(|part| part.team == 1), first.clone());
     parts.put(&parts.take(second), &mut game);
     game
-}
-
-/// The mean fitness over some `trials` in each of the `games`.
-pub(crate) fn play<'a>(
-    evaluator: &mut Evaluator,
-    games: impl Iterator<Item = [&'a Genome; 2]>,
-    trials: &[Seed],
-) -> Result<Vec<f64>, Error> {
-    let games: Vec<_> = games.map(|[first, second]| game(evaluator, first, second)).collect();
-    evaluator.fitness(&games, trials)
 }
 
 /// If `population` is a competition that has just had its `last` generation, its master tournament,
@@ -40,7 +29,10 @@ pub(crate) fn hold_tournament(
     let trials: Vec<_> = seeds(sections.seed, Purpose::Finals, 1).take(settings.trials).collect();
     let places = Tournament::entrants(champions.len(), settings.entrants);
     let entrants: Vec<_> = places.clone().map(|place| assembly.join(&champions[place])).collect();
-    let row = |first| play(evaluator, entrants.iter().map(|second| [first, second]), &trials);
+    let row = |first| {
+        let games: Vec<_> = entrants.iter().map(|second| game(evaluator, first, second)).collect();
+        evaluator.fitness(&games, &trials)
+    };
     let tournament = Tournament {
         scores: entrants.iter().map(row).collect::<Result<_, _>>()?,
         generations: places.map(|place| last - (champions.len() - 1 - place) as u64).collect(),

@@ -26,10 +26,20 @@ struct State {
     stages: Stages,
     steps: u64,
     leg: Leg,
-    /// How many legs there were before it, and the index of the furthest stage of any.
+    /// How many legs there were before it.
     legs: u64,
-    furthest: usize,
+    /// One for each stage that has been entered.
+    attempts: Vec<Attempt>,
     unmet: Vec<Unmet>,
+}
+
+/// All the visits to one stage.
+#[derive(Serialize, Deserialize)]
+struct Attempt {
+    generations: u64,
+    has_met_goal: bool,
+    /// The least and greatest of each signal that `until` reads.
+    seen: Vec<[f64; 2]>,
 }
 
 /// The state of the stage under way, or of the one that has just ended.
@@ -39,8 +49,6 @@ struct Leg {
     heat: Heat,
     /// The best leader's fitness and success at the latest validation.
     validation: [f64; 2],
-    /// The least and greatest of each signal that `until` reads.
-    seen: Vec<[f64; 2]>,
     /// In embodied evolution, the worlds' fitness in each generation.
     of_worlds: Vec<f64>,
     /// At the end of a competition.
@@ -55,14 +63,13 @@ impl Leg {
         before: &[Vec<Genome>],
         fresh: &Parts,
     ) -> Result<Self, Error> {
-        let Stage { name, experiment, supervisor, .. } = &plan.stages[index];
+        let Stage { name, experiment, .. } = &plan.stages[index];
         let search = &experiment.sections.search;
         tracing::info!(index, name, engine = %search.engine, search.populations, "stage begins");
         Ok(Self {
             index,
             heat: Heat::new(experiment, round, before, fresh)?,
             validation: [f64::NAN; 2],
-            seen: vec![[f64::NAN; 2]; supervisor.watched.len()],
             of_worlds: Vec::new(),
             tournament: None,
         })
@@ -77,7 +84,14 @@ impl<'a> Evolution<'a> {
                 let leg = Leg::new(plan, 0, 0, plan.first_populations(), &Parts::default())?;
                 let stages = Stages::new(plan.stage_lengths());
                 (
-                    State { stages, steps: 0, leg, legs: 0, furthest: 0, unmet: Vec::new() },
+                    State {
+                        stages,
+                        steps: 0,
+                        leg,
+                        legs: 0,
+                        attempts: Vec::new(),
+                        unmet: Vec::new(),
+                    },
                     Vec::new(),
                 )
             }
@@ -97,7 +111,6 @@ impl<'a> Evolution<'a> {
         let (stage, fresh) = (&self.plan.stages[index], self.fresh(index));
         self.state.legs += 1;
         self.state.leg = Leg::new(self.plan, index, self.state.legs, &self.populations(), &fresh)?;
-        self.state.furthest = self.state.furthest.max(index);
         self.supervisor = stage.supervisor.clone();
         self.evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
         Ok(())
@@ -106,14 +119,12 @@ impl<'a> Evolution<'a> {
     /// The parts that evolve for the first time in the stage with this `index`. All members have one
     /// frozen copy of them, which would be a poor start.
     fn fresh(&self, index: usize) -> Parts {
-        let evolved = |stage: &Stage| {
-            stage.experiment.sections.search.evolved(stage.experiment.designs()).unwrap_or_default()
-        };
-        let earlier: Vec<_> = self.plan.stages[..=self.state.furthest]
+        let earlier: Vec<_> = self.plan.stages[..self.state.attempts.len()]
             .iter()
-            .flat_map(|stage| evolved(stage).0)
+            .flat_map(|stage| stage.evolved().0)
             .collect();
-        evolved(&self.plan.stages[index])
+        self.plan.stages[index]
+            .evolved()
             .only(|part| self.plan.founders.is_none() && !earlier.contains(part))
     }
 
@@ -140,25 +151,36 @@ impl<'a> Evolution<'a> {
 
     /// Shows the supervisor a generation's `statistics`.
     fn supervise(&mut self, statistics: &[f64]) -> Move {
-        let State { stages, leg, .. } = &mut self.state;
+        let State { stages, leg, attempts, .. } = &mut self.state;
         let signals =
             [&[stages.generations_in_stage() as f64 + 1.0][..], &leg.validation, statistics]
                 .concat();
-        for ([least, greatest], &(index, _)) in leg.seen.iter_mut().zip(&self.supervisor.watched) {
+        let (next, watched) = (self.supervisor.judge(&signals), &self.supervisor.watched);
+        if attempts.len() == leg.index {
+            attempts.push(Attempt {
+                generations: 0,
+                has_met_goal: false,
+                seen: vec![[f64::NAN; 2]; watched.len()],
+            });
+        }
+        let attempt = &mut attempts[leg.index];
+        attempt.generations += 1;
+        attempt.has_met_goal |= next == Move::Advance;
+        for ([least, greatest], &(index, _)) in attempt.seen.iter_mut().zip(watched) {
             (*least, *greatest) = (least.min(signals[index]), greatest.max(signals[index]));
         }
-        self.supervisor.judge(&signals)
+        if next == Move::Retreat && !stages.can_retreat() { Move::Stay } else { next }
     }
 
-    /// Notes that the leg has ended with this `generation`, short of its goal.
+    /// Notes that the leg's stage has had its last `generation`, if it has never met its goal.
     fn give_up(&mut self, generation: u64) {
-        let State { stages, leg, unmet, .. } = &mut self.state;
-        let seen = self
-            .supervisor
-            .watched
-            .iter()
-            .map(|(_, name)| name.clone())
-            .zip(leg.seen.iter().copied());
+        let State { leg, attempts, unmet, .. } = &mut self.state;
+        let Attempt { generations, has_met_goal, seen } = &attempts[leg.index];
+        if *has_met_goal || !self.supervisor.has_goal() {
+            return;
+        }
+        let seen =
+            self.supervisor.watched.iter().map(|(_, name)| name.clone()).zip(seen.iter().copied());
         let until =
             self.plan.scenario.experiment().document.get(&format!("stage.{}.until", leg.index));
         unmet.push(Unmet {
@@ -168,7 +190,7 @@ impl<'a> Evolution<'a> {
                 .map(|it| it.as_str().map_or(it.to_string(), String::from))
                 .unwrap_or_default(),
             generation,
-            generations: stages.generations_in_stage() + 1,
+            generations: *generations,
             seen: seen.filter(|(_, ends)| ends.iter().all(|end| end.is_finite())).collect(),
         });
     }
@@ -189,23 +211,25 @@ impl Method for Evolution<'_> {
         self.state.leg.of_worlds.extend(of_worlds.and_then(|at| progress.figures[at]));
 
         let every = self.evaluator.experiment.sections.validation.every;
-        let is_due = (self.state.stages.generations_in_stage() + 1).is_multiple_of(every);
+        let in_stage = self.state.stages.generations_in_stage() + 1;
+        let is_due =
+            in_stage.is_multiple_of(every) || (in_stage == 1 && self.supervisor.reads_validation);
         if is_due {
             self.validate(&mut progress)?;
         }
         let (next, is_last) = (self.supervise(&statistics), self.state.stages.is_last_generation());
-        let is_over = |steps: u64| is_last || steps as f64 >= budget;
-        if next != Move::Stay || is_over(self.state.steps) {
-            if !is_due {
-                self.validate(&mut progress)?;
-            }
+        if !is_due && (next != Move::Stay || is_last || self.state.steps as f64 >= budget) {
+            self.validate(&mut progress)?;
+        }
+        let is_spent = self.state.steps as f64 >= budget;
+        if is_last || is_spent {
+            self.give_up(generation);
+        }
+        if is_spent || (stage + 1 == self.plan.stages.len() && (is_last || next == Move::Advance)) {
             let leg = &mut self.state.leg;
             leg.tournament =
                 hold_tournament(leg.heat.race.standings()[0], &mut self.evaluator, generation)?;
             self.state.steps += self.evaluator.take_steps();
-        }
-        if self.supervisor.has_goal() && next != Move::Advance && is_over(self.state.steps) {
-            self.give_up(generation);
         }
         let stages = &mut self.state.stages;
         if next == Move::Retreat {
@@ -241,11 +265,18 @@ impl Method for Evolution<'_> {
     }
 
     fn annotate(&self, summary: &mut Summary) {
-        let State { leg, unmet, .. } = &self.state;
+        let State { leg, unmet, stages, .. } = &self.state;
         summary.events.extend(
             unmet.iter().map(|it| Event { generation: it.generation, text: it.to_string() }),
         );
         summary.unmet.clone_from(unmet);
+        let (stage, count) = (leg.index + 1, self.plan.stages.len());
+        if stage < count {
+            let text = format!(
+                "The budget ran out in stage {stage} of {count}, so the champion comes from there."
+            );
+            summary.events.push(Event { generation: stages.generations(), text });
+        }
         let late = &leg.of_worlds[leg.of_worlds.len() * 3 / 4..];
         let mut measures =
             vec![(embodied::MEASURE.to_owned(), late.iter().sum::<f64>() / late.len() as f64)];

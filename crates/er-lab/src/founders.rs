@@ -19,6 +19,9 @@ pub struct Founders {
     /// Where they came from, in words.
     pub origin: String,
     designs: Vec<Design>,
+    /// The routine that their run asked for, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) target: Vec<String>,
     /// Each population's members with the best first, and each of those team by team.
     populations: Vec<Vec<Vec<Mind>>>,
     /// The same, once they have been read.
@@ -45,7 +48,12 @@ impl Founders {
             let champion = Champion::read(path)?;
             let origin =
                 format!("the champion of {} with seed {}", champion.scenario, champion.seed);
-            Self::new(origin, stage.designs(), &[vec![champion.genome_for(stage)?]])
+            Self::new(
+                origin,
+                stage.designs(),
+                &champion.target,
+                &[vec![champion.genome_for(stage)?]],
+            )
         };
         if let Some(difference) = Design::difference(&founders.designs, stage.designs()) {
             return Err(Error::Misfit(difference));
@@ -68,7 +76,7 @@ impl Founders {
         Ok(founders)
     }
 
-    fn new(origin: String, designs: &[Design], genomes: &[Vec<Genome>]) -> Self {
+    fn new(origin: String, designs: &[Design], target: &[String], genomes: &[Vec<Genome>]) -> Self {
         let minds =
             |members: &Vec<Genome>| members.iter().map(|genome| genome.minds(designs)).collect();
         let populations = genomes.iter().map(minds).collect();
@@ -76,6 +84,7 @@ impl Founders {
             version: VERSION,
             origin,
             designs: designs.to_vec(),
+            target: target.to_vec(),
             populations,
             genomes: Vec::new(),
         }
@@ -94,6 +103,7 @@ impl Founders {
         Ok(Self::new(
             origin,
             plan.test.designs(),
+            plan.test.target(),
             &method::start(&plan, Some(&checkpoint.method))?.populations(),
         ))
     }

@@ -109,11 +109,11 @@ impl Heat {
 
         let term = |name: &String| sections.trial.terms.keys().position(|own| own == name);
         let share = |genome: usize, pool: &Parts| {
-            let mut credited = sections.search.cooperation.contribution.iter();
-            let (_, name) = credited.find(|(name, _)| {
-                sections.search.coevolution == Coevolution::Cooperative
-                    && pool.0[0].answers_to(name)
-            })?;
+            let is_cooperative = sections.search.coevolution == Coevolution::Cooperative;
+            let part = pool.0.first().filter(|_| is_cooperative)?;
+            // A module's own entry comes before its team's.
+            let mut names = [part.name.as_str()].into_iter().chain(part.name.rsplit('.'));
+            let name = names.find_map(|name| sections.search.cooperation.contribution.get(name))?;
             term(name).map(|term| mean(of_each[genome], |trial| trial.terms[term]))
         };
         let told = self.race.tell_each(batch, |population, own, places| {

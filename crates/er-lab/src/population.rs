@@ -81,6 +81,9 @@ impl Population {
         }
 
         let pool = |(parts, index): (&Parts, u64)| {
+            if parts.0.is_empty() {
+                return Ok(Named::Lifetime(vec![Genome::default()], 0));
+            }
             let own = founders.iter().map(|founder| parts.take(founder)).collect();
             Named::new(
                 experiment,

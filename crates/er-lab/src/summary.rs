@@ -62,7 +62,7 @@ pub struct Unmet {
     pub until: String,
     /// The run's generation at which it ended.
     pub generation: u64,
-    /// How many it had since it was last entered.
+    /// How many it had, over all its visits.
     pub generations: u64,
     /// The least and greatest in those of each signal that the formula reads, if they are finite.
     pub seen: BTreeMap<String, [f64; 2]>,

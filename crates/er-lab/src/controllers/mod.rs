@@ -11,5 +11,5 @@ pub(crate) use self::breeder::Breeder;
 pub use self::design::{Design, Interface, Repertoire};
 pub use self::form::Form;
 pub use self::genome::{Genome, Mind, Program};
-pub(crate) use self::parts::{Genes, Parts};
+pub(crate) use self::parts::{Genes, Part, Parts};
 pub(crate) use self::teams::controller;

@@ -11,7 +11,6 @@ use super::{Design, Form, Genome, Program};
 use crate::scenario::sections::Sections;
 
 /// A team's controller, and where its genes are in a genome.
-#[expect(clippy::large_enum_variant, reason = "there is only one for each team")]
 enum Driver {
     Networks(Networks, Range<usize>),
     Coordinated(Coordinated, Range<usize>),

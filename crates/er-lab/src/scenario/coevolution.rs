@@ -141,12 +141,7 @@ impl Search {
                 }
             }
             Coevolution::Competitive => {
-                let are_two = pools.len() == 2 && pools.iter().all(|parts| !parts.0.is_empty());
-                require(
-                    are_two,
-                    "coevolution",
-                    "a competition needs exactly two teams, which both evolve",
-                )?;
+                require(pools.len() == 2, "coevolution", "a competition needs exactly two teams")?;
                 require(
                     self.populations == 1,
                     "populations",

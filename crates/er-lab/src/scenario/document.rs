@@ -78,10 +78,10 @@ impl Document {
         })
     }
 
-    /// The first value that an override of this `key` would change.
-    pub fn find(&self, key: &str) -> Option<&Value> {
-        let written = Override::new(key, 0).apply(&mut self.tables.clone()).ok()?;
-        self.get(&written.first()?.join("."))
+    /// The keys, with lists' elements by index, that an override of this `key` would write.
+    pub fn places(&self, key: &str) -> Vec<String> {
+        let written = Override::new(key, 0).apply(&mut self.tables.clone()).unwrap_or_default();
+        written.iter().map(|key| key.join(".")).collect()
     }
 
     /// Makes a change that the caller asked for.

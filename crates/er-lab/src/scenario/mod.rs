@@ -166,7 +166,7 @@ impl Scenario {
         if let Some(section) = self.base.sections.stage.get(index) {
             document.set_all(&format!("stage.{index}.set"), &section.set, OF_A_STAGE)?;
             let label = if section.name.is_empty() {
-                index.to_string()
+                (index + 1).to_string()
             } else {
                 format!("`{}`", section.name)
             };

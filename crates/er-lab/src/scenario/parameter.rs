@@ -1,5 +1,7 @@
 //! A scenario's `[[parameter]]`: a dial of its environment.
 
+use std::collections::HashSet;
+
 use er_lanes::setting::{BadSetting, require, require_at_most};
 use er_physics::check_name;
 use schemars::JsonSchema;
@@ -8,6 +10,9 @@ use toml::Value;
 
 use super::{Experiment, OF_A_TEST, Override};
 use crate::{Design, Error};
+
+/// Past this many parameters, only some combinations of their ends are tried beforehand.
+const MOST_CROSSED: usize = 6;
 
 /// A number of the scenario that [shaping](shaping.md) varies.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -57,43 +62,71 @@ impl Parameter {
     /// Its value at a `level`, or else as an `experiment` writes it, if that is a bare number.
     pub fn value(&self, level: Option<u16>, experiment: &Experiment) -> Option<f64> {
         let tuned = level.map(|level| &self.values[usize::from(level)]);
-        number(tuned.or_else(|| experiment.document.find(&self.key))?)
+        number(
+            tuned.or_else(|| {
+                experiment.document.get(experiment.document.places(&self.key).first()?)
+            })?,
+        )
     }
 }
 
 impl Experiment {
-    /// The environment in which each parameter is at its level.
+    /// The environment in which each parameter is at its level. It must suit the same controllers.
     pub(crate) fn at(&self, levels: &[u16]) -> Result<Self, Error> {
-        let change = |(it, &level): (&Parameter, &u16)| {
-            Override::new(&it.key, it.values[usize::from(level)].clone())
-        };
-        self.with(&self.sections.parameter.iter().zip(levels).map(change).collect::<Vec<_>>())
+        self.with_values(self.sections.parameter.iter().zip(levels.iter().copied()), "parameter")
     }
 
-    /// Refuses a parameter that it does not write, or a value that, alone, it could not take.
+    /// A fault is blamed on `key`.
+    fn with_values<'a>(
+        &self,
+        levels: impl Iterator<Item = (&'a Parameter, u16)>,
+        key: &str,
+    ) -> Result<Self, Error> {
+        let change = |(it, level): (&Parameter, u16)| {
+            Override::new(&it.key, it.values[usize::from(level)].clone())
+        };
+        let changes: Vec<_> = levels.map(change).collect();
+        let cause = match self.with(&changes) {
+            Ok(changed) => match Design::difference(self.designs(), changed.designs()) {
+                Some(difference) => {
+                    format!("one controller must fit every value, but {difference}")
+                }
+                None => return Ok(changed),
+            },
+            Err(Error::Scenario(error)) => error.fault.to_string(),
+            Err(other) => return Err(other),
+        };
+        let changes: Vec<_> = changes.iter().map(Override::to_string).collect();
+        Err(self.blame(BadSetting::new(key, format!("with {}: {cause}", changes.join(" and ")))))
+    }
+
+    /// Refuses a parameter that it does not write, or a value that it could not take: alone, or at the
+    /// ends of the others' lists.
     pub(super) fn check_parameters(&self) -> Result<(), Error> {
-        for (index, parameter) in self.sections.parameter.iter().enumerate() {
-            let refuse = |key: String, cause: String| {
-                self.blame(BadSetting::new(format!("parameter.{index}.{key}"), cause))
+        let (parameters, mut taken) = (&self.sections.parameter, HashSet::new());
+        for (index, parameter) in parameters.iter().enumerate() {
+            let (key, cause) = (
+                format!("parameter.{index}.key"),
+                format!("the scenario must give `{}` a bare number", parameter.key),
+            );
+            let is_new =
+                self.document.places(&parameter.key).into_iter().all(|place| taken.insert(place));
+            require(parameter.value(None, self).is_some(), &key, cause)
+                .and(require(is_new, &key, "an earlier parameter sets the same number"))
+                .map_err(|fault| self.blame(fault))?;
+            for level in 0..parameter.values.len() as u16 {
+                self.with_values(
+                    [(parameter, level)].into_iter(),
+                    &format!("parameter.{index}.values.{level}"),
+                )?;
+            }
+        }
+        let tuned: Vec<_> = parameters.iter().filter(|it| !it.values.is_empty()).collect();
+        for corner in (0..1 << tuned.len().min(MOST_CROSSED)).filter(|_| tuned.len() > 1) {
+            let level = |at: usize| {
+                (corner >> (at % MOST_CROSSED) & 1) * (tuned[at].values.len() as u16 - 1)
             };
-            if parameter.value(None, self).is_none() {
-                return Err(refuse(
-                    "key".to_owned(),
-                    format!("the scenario must give `{}` a bare number", parameter.key),
-                ));
-            }
-            for (at, value) in parameter.values.iter().enumerate() {
-                let cause = match self.with(&[Override::new(&parameter.key, value.clone())]) {
-                    Ok(changed) => {
-                        Design::difference(self.designs(), changed.designs()).map(|difference| {
-                            format!("one controller must fit every value, but {difference}")
-                        })
-                    }
-                    Err(Error::Scenario(error)) => Some(error.fault.to_string()),
-                    Err(other) => return Err(other),
-                };
-                cause.map_or(Ok(()), |cause| Err(refuse(format!("values.{at}"), cause)))?;
-            }
+            self.with_values((0..tuned.len()).map(|at| (tuned[at], level(at))), "parameter")?;
         }
         Ok(())
     }

@@ -10,9 +10,13 @@ use toml::Table;
 use super::coevolution::Coevolution;
 use super::search::{Search, SearchKind, Shaping};
 use super::sections::StageSection;
-use super::{Experiment, OF_A_TEST, Scenario, Supervisor};
+use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
+use crate::controllers::{Genes, Part, Parts};
 use crate::embedded::{self, EmbeddedSection};
 use crate::{Design, Error, Founders, Genome, Progress, embodied};
+
+/// A run that starts from another takes over its target, unless it gives one.
+const TARGET: &str = "trial.routine.target";
 
 /// Everything that a run will do.
 #[derive(Clone, Debug)]
@@ -92,6 +96,23 @@ impl Plan {
             scenario.start().map(|path| Founders::read(&path, &stages[0].experiment)).transpose();
         let founders =
             founders.map_err(|error| scenario.base.blame(BadSetting::new("start", error)))?;
+        if let Some(target) = founders.as_ref().map(|it| &it.target).filter(|it| !it.is_empty())
+            && !scenario.base.document.has(TARGET)
+        {
+            let base = scenario.base.with(&[Override::new(TARGET, target.clone())])?;
+            return Self::new(Scenario { base, ..scenario });
+        }
+        let all = Parts::all(test.designs());
+        let evolved: Vec<_> = stages.iter().flat_map(|stage| stage.evolved().0).collect();
+        let is_written =
+            |part: &Part| matches!(part.genes, Genes::Program(at) if test.given()[at].is_some());
+        for part in all
+            .0
+            .iter()
+            .filter(|part| founders.is_none() && !evolved.contains(part) && !is_written(part))
+        {
+            tracing::warn!("no stage evolves `{}`, so it stays as it is first drawn", part.name);
+        }
         Ok(Self { scenario, stages, test, extra_tests, founders })
     }
 
@@ -104,6 +125,11 @@ impl Plan {
     pub(crate) fn settings(&self) -> String {
         let mut tables = self.tables();
         tables.remove("seed");
+        let routine =
+            tables.get_mut("trial").and_then(|trial| trial.get_mut("routine")?.as_table_mut());
+        routine
+            .filter(|_| self.scenario.starts_by_seed())
+            .and_then(|routine| routine.remove("target"));
         tables.to_string()
     }
 
@@ -288,6 +314,11 @@ impl Stage {
     /// Gives a row its own value of each parameter that nothing has tuned. Those are the first figures.
     pub(crate) fn note_parameters(&self, row: &mut Progress) {
         row.figures.iter_mut().zip(&self.parameters).for_each(|(cell, &own)| *cell = cell.or(own));
+    }
+
+    /// The parts that it varies.
+    pub(crate) fn evolved(&self) -> Parts {
+        self.experiment.sections.search.evolved(self.experiment.designs()).unwrap_or_default()
     }
 
     /// Whether its `back` can return the search to the stage before.

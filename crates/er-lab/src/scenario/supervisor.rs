@@ -1,7 +1,7 @@
 //! A stage's `until` and `back`: formulas over the statistics of a generation.
 
 use er_lanes::Lanes;
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require};
 use er_tasks::formula::{Formula, Program, Timing, Value, is_true};
 
 use super::sections::StageSection;
@@ -26,6 +26,7 @@ pub(crate) struct Supervisor {
     back: Option<Value>,
     /// The index and the name of each signal that `until` reads.
     pub watched: Vec<(usize, String)>,
+    pub reads_validation: bool,
 }
 
 impl Supervisor {
@@ -33,10 +34,19 @@ impl Supervisor {
         let terms = experiment.sections.trial.terms.keys();
         let of_terms = terms.flat_map(|term| [format!("best.{term}"), format!("mean.{term}")]);
         let names: Vec<_> = SIGNALS.map(String::from).into_iter().chain(of_terms).collect();
-        let (mut program, mut watched) = (Program::default(), Vec::new());
+        let (mut program, mut watched, mut reads_validation) =
+            (Program::default(), Vec::new(), false);
         let mut compile = |key: &str, formula: &Option<Formula>| {
             let mut find = |name: &str| {
                 let index = names.iter().position(|signal| signal == name);
+                let cause = format!("`{name}` needs a `trial.success`");
+                require(
+                    experiment.defines_success()
+                        || !["success", "validation_success"].contains(&name),
+                    "",
+                    cause,
+                )?;
+                reads_validation |= name.starts_with("validation");
                 watched
                     .extend(index.filter(|_| key == "until").map(|index| (index, name.to_owned())));
                 index.ok_or_else(|| BadSetting::unknown("", "signal", name, &names))
@@ -46,7 +56,7 @@ impl Supervisor {
             value.transpose().map_err(|bad| bad.under(key))
         };
         let (until, back) = (compile("until", &section.until)?, compile("back", &section.back)?);
-        Ok(Self { program, until, back, watched })
+        Ok(Self { program, until, back, watched, reads_validation })
     }
 
     pub fn has_goal(&self) -> bool {
