@@ -4,10 +4,15 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, Throughput};
+use er_genome::{Random, Variation};
 use er_lab::{Experiment, Scenario};
 use er_lanes::{Controller, LANES, LaneSet, Lanes, Seed, Task};
 use er_neuro::{Architecture, Feedback, Networks, Wiring};
 use er_physics::EngineKind;
+use er_rules::{
+    Grammar, InLanes, RuleAgent, RuleBreeder, RuleSettings, TreeAgent, TreeBreeder, TreeSettings,
+    Vocabulary, Word,
+};
 
 const ALL: LaneSet = LaneSet::ALL;
 const TRIAL_STEPS: usize = 200;
@@ -105,10 +110,52 @@ fn controllers(criterion: &mut Criterion) {
     }
 }
 
+/// A step of random programs, on inputs that change.
+fn programs(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("controller");
+    group.throughput(Throughput::Elements(LANES as u64));
+    let words =
+        |count| (0..count).map(|at| Word::linear(&format!("w{at}"), [0.0, 1.0], 0.05)).collect();
+    let grammar = Grammar {
+        vocabulary: Vocabulary { inputs: words(8), outputs: words(2) },
+        moves: Vec::new(),
+    };
+    let settings = RuleSettings { initial: 32, ..RuleSettings::default() };
+    let mut rules = InLanes::new(RuleAgent::new(&grammar.vocabulary, &settings), 2, 1);
+    let mut trees = InLanes::new(TreeAgent::new(&grammar), 2, 1);
+    let of_rules = RuleBreeder::new(grammar.vocabulary.clone(), settings).unwrap();
+    let of_trees = TreeBreeder::new(
+        &grammar,
+        TreeSettings { most_nodes: 50, depth: [6, 6], ..TreeSettings::default() },
+    )
+    .unwrap();
+    let random = &mut Random::new(0);
+    for lane in 0..LANES {
+        rules.load(lane, &of_rules.random(random));
+        trees.load(
+            lane,
+            &std::iter::repeat_with(|| of_trees.random(random))
+                .find(|tree| tree.size() >= 48)
+                .unwrap(),
+        );
+    }
+    let steps: Vec<_> = (0..256)
+        .map(|_| [(); 8].map(|()| Lanes([(); LANES].map(|()| random.unit() as f32))))
+        .collect();
+    let mut inputs = steps.iter().cycle();
+    group.bench_function("32-rules", |bencher| {
+        bencher.iter(|| rules.act(inputs.next().unwrap())[0][0])
+    });
+    group.bench_function("50-nodes", |bencher| {
+        bencher.iter(|| trees.act(inputs.next().unwrap())[0][0])
+    });
+}
+
 fn main() {
     let mut criterion =
         Criterion::default().warm_up_time(Duration::from_secs(1)).configure_from_args();
     engines(&mut criterion);
     controllers(&mut criterion);
+    programs(&mut criterion);
     criterion.final_summary();
 }

@@ -280,3 +280,15 @@ fn stored_runs_still_open_test_resume_and_verify() {
         );
     }
 }
+
+#[test]
+fn a_stored_run_of_each_other_method_still_resumes_and_verifies() {
+    let desk = Desk::new();
+    for name in ["v1-embedded", "v1-competitive", "v1-co-evolved", "v1-embodied"] {
+        desk.copy_fixture(name);
+        let resumed =
+            desk.er(&format!("resume {name}"), &[]).ends(0, &["continuing after generation 3"]);
+        assert!(!resumed.stderr.contains("WARN"), "{name}: {}", resumed.stderr);
+        desk.er(&format!("verify {name}"), &[]).done();
+    }
+}
