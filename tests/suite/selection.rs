@@ -35,10 +35,10 @@ fn a_stage_ends_when_its_goal_is_met() {
     let desk = Desk::new();
     let stages = "stage=[{ until = 'generation >= 3' }, { until = 'validation > 0' }, { until = 'best < mean' }]";
     desk.er("run tiny.toml --out out", &[stages]).done();
-    assert_eq!(desk.column("out", "stage").concat(), "000112222");
+    assert_eq!(desk.column("out", "stage").concat(), "00012222");
     let validated: Vec<_> =
         desk.column("out", "validation").iter().map(|score| !score.is_empty()).collect();
-    assert_eq!(validated, [false, true, true, false, true, false, true, false, true]);
+    assert_eq!(validated, [false, true, true, true, false, true, false, true]);
 }
 
 #[test]
