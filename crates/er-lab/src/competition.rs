@@ -2,19 +2,10 @@
 
 use er_evo::Tournament;
 
-use crate::controllers::Parts;
 use crate::method::Finalist;
 use crate::population::Population;
 use crate::seeds::{Purpose, seeds};
-use crate::{Error, Evaluator, Genome};
-
-/// The first team of one genome against the second team of another.
-fn game(evaluator: &Evaluator, first: &Genome, second: &Genome) -> Genome {
-    let (parts, mut game) =
-        (Parts::all(evaluator.experiment.designs()).only(|part| part.team == 1), first.clone());
-    parts.put(&parts.take(second), &mut game);
-    game
-}
+use crate::{Error, Evaluator};
 
 /// If `population` is a competition that has just had its `last` generation, its master tournament,
 /// and the two winners as one genome.
@@ -28,18 +19,20 @@ pub(crate) fn hold_tournament(
     let settings = sections.search.competition;
     let trials: Vec<_> = seeds(sections.seed, Purpose::Finals, 1).take(settings.trials).collect();
     let places = Tournament::entrants(champions.len(), settings.entrants);
-    let entrants: Vec<_> = places.clone().map(|place| assembly.join(&champions[place])).collect();
+    let entrants: Vec<_> = places.clone().map(|place| &champions[place]).collect();
+    let game =
+        |first: usize, second: usize| assembly.join([&entrants[first][0], &entrants[second][1]]);
     let row = |first| {
-        let games: Vec<_> = entrants.iter().map(|second| game(evaluator, first, second)).collect();
+        let games: Vec<_> = (0..entrants.len()).map(|second| game(first, second)).collect();
         evaluator.fitness(&games, &trials)
     };
     let tournament = Tournament {
-        scores: entrants.iter().map(row).collect::<Result<_, _>>()?,
+        scores: (0..entrants.len()).map(row).collect::<Result<_, _>>()?,
         generations: places.map(|place| last - (champions.len() - 1 - place) as u64).collect(),
     };
     let [first, second] = [0, 1].map(|side| tournament.winner(side));
     let winners = Finalist {
-        genome: game(evaluator, &entrants[first], &entrants[second]),
+        genome: game(first, second),
         score: tournament.scores[first][second],
         generation: tournament.generations[first.max(second)],
     };

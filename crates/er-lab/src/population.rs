@@ -24,7 +24,7 @@ pub(crate) enum Population {
 pub(crate) struct Assembly {
     /// It gives the parts that no pool has.
     frozen: Genome,
-    pub pools: Vec<Parts>,
+    pools: Vec<Parts>,
 }
 
 impl Assembly {

@@ -92,7 +92,7 @@ impl Breeder {
         genome
     }
 
-    /// A random program for each team that has no network, unless one is `given` for it.
+    /// A random program for each team that has a text, unless one is `given` for it.
     pub fn programs(&self, given: &[Option<Program>], random: &mut Random) -> Vec<Program> {
         let program = |(index, breeder): (usize, &ProgramBreeder)| {
             given.get(index).cloned().flatten().unwrap_or_else(|| match breeder {
