@@ -67,7 +67,7 @@ fn replay(task: &mut dyn Task, rounds: &[Vec<Vec<Lanes>>], senses: bool) -> Dura
 fn engines(criterion: &mut Criterion) {
     let scenario = Scenario::open("reference", &[]).unwrap();
     for engine in [EngineKind::Fast, EngineKind::Rigid] {
-        let task = &mut scenario.experiment().task(engine).unwrap();
+        let task = &mut *scenario.experiment().task(engine).unwrap();
         let rounds = record(scenario.experiment(), task);
         let mut group = criterion.benchmark_group(engine.to_string());
         group

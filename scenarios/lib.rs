@@ -8,9 +8,10 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "embodied-evolution", "food-maze", "garbage-collector", "garbage-collector-1997",
-        "incremental-shaping", "light-chasing", "obstacle-avoidance", "predator-prey", "reference",
-        "sensor-failure", "t-maze", "wall-following",
+    "": "centre-seeking", "chemotaxis", "embodied-evolution", "food-maze", "gait", "garbage-collector",
+        "garbage-collector-1997", "hexapod", "incremental-shaping", "light-chasing", "light-switching",
+        "obstacle-avoidance", "phototaxis-inversion", "predator-prey", "reference", "sensor-failure",
+        "t-maze", "walker", "wall-following",
 ];
 
 /// The name and the text of each study.

@@ -1,5 +1,4 @@
 use er_lab::{Experiment, Override, Plan, Scenario};
-use er_physics::EngineKind;
 
 use crate::TINY;
 
@@ -27,8 +26,7 @@ fn plan(changes: &[&str]) -> Plan {
 /// How many cans and posts each stage has, and then the test.
 fn counts(plan: &Plan) -> Vec<Vec<u32>> {
     let count = |experiment: &Experiment| {
-        let task = experiment.task(EngineKind::Fast).unwrap();
-        task.simulations().setup().world.objects.iter().map(|object| object.count.high).collect()
+        experiment.setup().unwrap().world.objects.iter().map(|object| object.count.high).collect()
     };
     plan.stages.iter().map(|stage| &stage.experiment).chain([&plan.test]).map(count).collect()
 }

@@ -9,7 +9,7 @@ use er_physics::{Model, RingKind, Signal};
 use serde_json::Value;
 
 /// Tables that several keys have, and that get one section under their own name.
-const SHARED: [&str; 3] = ["Place", "Ring", "Fault"];
+const SHARED: [&str; 5] = ["Controller", "Place", "Ring", "Fault", "Locus"];
 
 /// A scenario that has every kind of signal.
 const EVERYTHING: &str = r#"
@@ -197,7 +197,7 @@ fn presets(page: &mut String) {
 
 fn signals(page: &mut String) {
     let scenario = Scenario::from_text("everything", EVERYTHING, &[]).unwrap();
-    let all = scenario.experiment().setup().signals(0);
+    let all = scenario.experiment().setup().unwrap().signals(0);
     let sections = [
         (
             "Signals",

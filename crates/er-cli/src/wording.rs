@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use er_lab::{
-    Benchmark, Description, Difference, Findings, Replay, Score, Split, StudyFolder, Summary,
-    TrialScore, Verification, Warning,
+    Benchmark, Description, Difference, Findings, Floor, Replay, Score, Split, StudyFolder,
+    Summary, TrialScore, Verification, Warning,
 };
 use er_report::{count, figure};
 
@@ -84,19 +84,24 @@ pub fn new(file: &Path) -> String {
 pub fn check(description: &Description) -> String {
     let Description { scenario, inputs, outputs, parameters, signals, world, map, .. } =
         description;
-    let area = figure(world.free_area_m2.into());
     let (steps, seconds) = (count(description.most_steps), description.most_cpu_seconds.ceil());
     let mut lines = vec![format!("{scenario} is sound.\n")];
     lines.extend(map.iter().map(|map| format!("  map         {map}")));
     lines.extend(
         description.recordings.iter().map(|(file, held)| format!("  recording   {file}: {held}")),
     );
-    lines.extend([
-        format!("  robots      {}", description.robots),
-        format!("  world       {} pieces of wall, and {area} m² of free floor", world.walls),
-        format!("  inputs      {}", inputs.join(", ")),
-        format!("  outputs     {}", outputs.join(", ")),
-    ]);
+    lines.push(format!("  robots      {}", description.robots));
+    lines.extend(world.map(|Floor { walls, free_area_m2: area }| {
+        format!(
+            "  world       {walls} pieces of wall, and {} m² of free floor",
+            figure(area.into())
+        )
+    }));
+    for (heading, names) in
+        [("inputs", inputs), ("outputs", outputs), ("body genes", &description.genes)]
+    {
+        lines.extend((!names.is_empty()).then(|| format!("  {heading:11} {}", names.join(", "))));
+    }
     lines.extend((*parameters > 0).then(|| format!("  parameters  {parameters}")));
     lines.extend(description.words.iter().map(|word| format!("  word        {word}")));
     lines.extend([
@@ -133,14 +138,17 @@ pub fn run(summary: &Summary, folder: &Path) -> String {
     } else {
         "The other files are beside that.".to_owned()
     };
+    let harder =
+        format!("er test {argument} --set robot.body.wheel_noise=0.1  # noisier wheels\n  ");
+    // Only wheeled robots have two engines.
+    let harder = if summary.other_engine.is_some() { &harder } else { "" };
     format!(
         "{events}\n{}\n\
          That took {:.1} s ({:.1} CPU-seconds) and {} control steps.\n\n\
          Open {report} to watch it. {others}\n\n\
          Try next:\n  \
            er test {argument} --trials 1000 --seed {other_seed}  # more unseen trials\n  \
-           er test {argument} --set robot.body.wheel_noise=0.1  # noisier wheels\n  \
-           er run {} --seed {other_seed}  # the same experiment again",
+           {harder}er run {} --seed {other_seed}  # the same experiment again",
         test(summary),
         summary.seconds,
         summary.cpu_seconds,

@@ -8,7 +8,7 @@ use er_lanes::setting::{BadSetting, require, require_within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::optimiser::check_scores;
+use crate::optimiser::{check_scores, first_generation};
 use crate::selection::Selector;
 use crate::{Batch, NoFiniteScore, Optimiser, Selection, best_first};
 
@@ -28,6 +28,8 @@ pub struct GaSettings {
     pub crossover_rate: f64,
     /// How many of the best pass on unchanged. They are scored again.
     pub elites: usize,
+    /// Whether a random first generation is one genome and its mutants, as in SAGA.
+    pub converged: bool,
 }
 
 impl Default for GaSettings {
@@ -39,6 +41,7 @@ impl Default for GaSettings {
             crossover: Crossover::OnePoint,
             crossover_rate: 0.0,
             elites: 1,
+            converged: false,
         }
     }
 }
@@ -94,15 +97,10 @@ impl<V: Variation> Ga<V> {
     ) -> Result<Self, BadSetting> {
         settings.check(population)?;
         let mut random = Random::new(seed);
-        if founders.is_empty() {
-            founders.resize_with(population, || variation.random(&mut random));
+        if founders.is_empty() && settings.converged {
+            founders.push(variation.random(&mut random));
         }
-        founders.truncate(population);
-        for parent in (0..founders.len()).cycle().take(population - founders.len()) {
-            let mut mutant = founders[parent].clone();
-            variation.mutate(&mut mutant, &mut random);
-            founders.push(mutant);
-        }
+        let founders = first_generation(founders, &variation, population, &mut random);
         Ok(Self { variation, settings, random, leader: founders[0].clone(), members: founders })
     }
 

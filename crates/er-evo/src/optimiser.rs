@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use er_genome::{Random, Variation};
+
 /// Genomes to score. Telling consumes it, so it cannot be told twice.
 #[derive(Debug)]
 #[must_use = "score the batch and tell the optimiser"]
@@ -67,6 +69,25 @@ pub trait Optimiser {
 pub(crate) fn check_scores<G>(batch: &Batch<G>, scores: &[f64]) -> Result<(), NoFiniteScore> {
     assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
     if scores.iter().any(|score| score.is_finite()) { Ok(()) } else { Err(NoFiniteScore) }
+}
+
+/// The `founders`, made up to a `population` with their mutants. With none, it is random.
+pub(crate) fn first_generation<V: Variation>(
+    mut founders: Vec<V::Genome>,
+    variation: &V,
+    population: usize,
+    random: &mut Random,
+) -> Vec<V::Genome> {
+    if founders.is_empty() {
+        founders.resize_with(population, || variation.random(random));
+    }
+    founders.truncate(population);
+    for parent in (0..founders.len()).cycle().take(population - founders.len()) {
+        let mut mutant = founders[parent].clone();
+        variation.mutate(&mut mutant, random);
+        founders.push(mutant);
+    }
+    founders
 }
 
 /// The first members of all the `parts`, then their second members, and so on.

@@ -2,7 +2,8 @@
 //!
 //! A representation implements [`Variation`]; selection, in `er-evo`, is generic over it. Two
 //! representations here [encode a list of reals](EncodesReals), such as a network's weights, and
-//! [`Choices`] are discrete. A pair of representations is a mixed genome.
+//! [`Choices`] are discrete. A pair of representations is a mixed genome. [`Spans`] give reals
+//! ranges of their own.
 //!
 //! ```
 //! use er_genome::{BitStrings, EncodesReals, Random, Variation};
@@ -19,12 +20,14 @@ mod choices;
 mod crossover;
 mod random;
 mod reals;
+mod spans;
 
 pub use bits::BitStrings;
 pub use choices::Choices;
 pub use crossover::Crossover;
 pub use random::Random;
 pub use reals::RealVectors;
+pub use spans::{Span, Spans};
 
 /// A kind of genome with its operators.
 pub trait Variation {

@@ -72,7 +72,7 @@ impl Controller for Spring {
         (self.stiffness[lane], self.damping[lane]) = (genome[0], genome[1]);
     }
 
-    fn reset(&mut self, _lane: usize) {}
+    fn reset(&mut self, _lane: usize, _seed: Seed) {}
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
         for lane in LaneSet::ALL {

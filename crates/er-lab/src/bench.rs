@@ -11,7 +11,7 @@ use er_physics::EngineKind;
 use serde::Serialize;
 
 use crate::controllers::Breeder;
-use crate::optimisers::random_weights;
+use crate::optimisers::random_genes;
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Genome, Scenario, Worker};
 
@@ -107,7 +107,11 @@ fn run_rounds(
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();
         let genome = |trial: &Seed| Genome {
-            weights: random_weights(genes, search.genome.range, trial.child(round)),
+            weights: breeder.weights.born(random_genes(
+                genes,
+                search.genome.range,
+                trial.child(round),
+            )),
             programs: breeder.programs(experiment.given(), &mut random),
             routine: breeder.routine(&mut random),
             ..Genome::default()
@@ -165,6 +169,10 @@ fn sample(markers: &[Marker], is_over: &AtomicBool) -> Split {
 struct Marked<T: ?Sized>(Box<T>, Marker);
 
 impl Task for Marked<dyn Task> {
+    fn embody(&mut self, lane: usize, body: &[f32]) {
+        self.0.embody(lane, body);
+    }
+
     fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), SetupError> {
         self.0.reset(lane, seed)
     }
@@ -196,8 +204,16 @@ impl Controller for Marked<dyn Controller<Genome = Genome>> {
         self.0.load(lane, genome);
     }
 
-    fn reset(&mut self, lane: usize) {
-        self.0.reset(lane);
+    fn body<'a>(&self, genome: &'a Genome) -> &'a [f32] {
+        self.0.body(genome)
+    }
+
+    fn reset(&mut self, lane: usize, seed: Seed) {
+        self.0.reset(lane, seed);
+    }
+
+    fn has_diverged(&self, lane: usize) -> bool {
+        self.0.has_diverged(lane)
     }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {

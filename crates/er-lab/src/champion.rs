@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use er_lanes::setting::BadSetting;
+use er_neuro::Circuit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::read_text;
-use crate::{Design, Error, Experiment, Genome, Mind, Plan};
+use crate::{Design, Error, Experiment, Genome, Mind, Plan, Program};
 
 /// A team's controller.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,23 @@ pub struct Brain {
     /// Its genes.
     #[serde(flatten)]
     pub mind: Mind,
+}
+
+impl Brain {
+    /// Its neurons and links, if it is a continuous-time network.
+    pub fn circuit(&self) -> Option<Circuit> {
+        self.design.form.dynamics()?;
+        let program = self.design.parse(&self.mind.text.join("\n")).ok()?;
+        self.design.circuit(&self.mind.weights, program.as_ref())
+    }
+
+    /// Its text, if it has one. That of a CTRNN is a circuit's.
+    pub fn text(&self) -> Option<String> {
+        if self.design.form.is_program() {
+            return Some(self.mind.text.iter().map(|line| format!("{line}\n")).collect());
+        }
+        self.circuit().map(|circuit| self.design.print(&Program::Circuit(circuit)))
+    }
 }
 
 /// The contents of `champion.json`.
@@ -89,14 +107,9 @@ impl Champion {
 
     /// The text of those of its controllers that have one, each under a comment that names its team.
     pub fn text(&self) -> Option<String> {
-        let text = |Brain { design, mind }: &Brain| {
-            let lines = design.form.vocabulary().map(|_| &mind.text)?;
-            Some(format!(
-                "# The {} of `{}`\n{}\n",
-                design.form.noun(),
-                design.robot,
-                lines.join("\n")
-            ))
+        let text = |brain: &Brain| {
+            let Design { form, robot, .. } = &brain.design;
+            Some(format!("# The {} of `{robot}`\n{}", form.noun(), brain.text()?))
         };
         self.controllers.iter().filter_map(text).reduce(|all, next| all + "\n" + &next)
     }

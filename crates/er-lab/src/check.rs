@@ -7,7 +7,7 @@ use std::time::Duration;
 use er_physics::{Channel, Object, ObjectKind, Reach, Setup, Simulation, Survey};
 use serde::Serialize;
 
-use crate::{Error, Experiment, Interface, Plan, bench};
+use crate::{Design, Error, Experiment, Plan, bench, controllers};
 
 /// What a scenario would do.
 #[derive(Clone, Debug, Serialize)]
@@ -20,14 +20,16 @@ pub struct Description {
     pub inputs: Vec<String>,
     /// What they drive, likewise.
     pub outputs: Vec<String>,
-    /// How many weights they have.
+    /// How many weights and other numbers evolve, outside programs.
     pub parameters: usize,
     /// The words of those that are programs, each with its values.
     pub words: Vec<String>,
     /// What formulas can read.
     pub signals: Vec<String>,
-    /// The world of one trial.
-    pub world: Floor,
+    /// The genes of the bodies.
+    pub genes: Vec<String>,
+    /// The world of one trial, if its robots have wheels.
+    pub world: Option<Floor>,
     /// What its map held, if it has one.
     pub map: Option<String>,
     /// What each of its recordings held.
@@ -73,38 +75,63 @@ pub enum Warning {
 pub fn describe(plan: &Plan) -> Result<Description, Error> {
     let experiment = &plan.test;
     let (setup, designs) = (experiment.setup(), experiment.designs());
-    let names = |channels: fn(&Interface) -> &[Channel]| {
+    let names = |channels: fn(&Design) -> &[Channel]| {
         let of_teams = designs.iter().flat_map(|design| {
             let team = if designs.len() > 1 { format!("{}.", design.robot) } else { String::new() };
-            channels(&design.interface).iter().map(move |channel| format!("{team}{}", channel.name))
+            channels(design).iter().map(move |channel| format!("{team}{}", channel.name))
         });
         of_teams.collect()
     };
-    let signals = (0..designs.len()).flat_map(|team| setup.signals(team)).map(|(name, _)| name);
-    let (recordings, mut seen) = (experiment.recordings().iter(), HashSet::new());
+    let (recordings, mut seen) = (experiment.recordings(), HashSet::new());
     let vocabularies = designs.iter().filter_map(|design| design.form.vocabulary());
-    let survey = survey(experiment)?;
+    let survey = setup.map(|setup| survey(setup, experiment)).transpose()?;
     let most_steps =
         plan.budget().unwrap_or_else(|| plan.stages.iter().map(|stage| stage.most_steps()).sum());
     let timing = bench(&plan.scenario, plan.stages[0].engine(), Duration::from_millis(100))?;
     Ok(Description {
         scenario: plan.scenario.name().to_owned(),
         robots: experiment.robots(),
-        inputs: names(|interface| &interface.inputs),
-        outputs: names(|interface| &interface.outputs),
+        inputs: names(|design| &design.interface.inputs),
+        outputs: names(|design| &design.interface.outputs),
         parameters: experiment.genes(),
         words: vocabularies
             .flat_map(|it| it.inputs.iter().chain(&it.outputs))
             .map(ToString::to_string)
             .collect(),
-        signals: signals.filter(|name| seen.insert(name.clone())).collect(),
-        world: Floor { walls: survey.walls, free_area_m2: survey.free_area },
+        genes: names(|design| &design.body),
+        signals: signals(experiment)?
+            .into_iter()
+            .filter(|name| seen.insert(name.clone()))
+            .collect(),
+        world: survey.as_ref().map(|it| Floor { walls: it.walls, free_area_m2: it.free_area }),
         map: experiment.map().map(|(_, map)| map.description.clone()),
         recordings: recordings.map(|(file, it)| (file.clone(), it.description.clone())).collect(),
         most_steps,
         most_cpu_seconds: most_steps / timing.steps_per_cpu_second,
-        warnings: warnings(setup, survey.reach).into_iter().chain(too_heavy(setup)).collect(),
+        warnings: setup
+            .zip(survey)
+            .into_iter()
+            .flat_map(|(setup, survey)| {
+                warnings(setup, survey.reach).into_iter().chain(too_heavy(setup))
+            })
+            .collect(),
     })
+}
+
+fn signals(experiment: &Experiment) -> Result<Vec<String>, Error> {
+    let mut names = Vec::new();
+    if let Some(setup) = experiment.setup() {
+        names.extend(
+            (0..setup.robots.len()).flat_map(|team| setup.signals(team)).map(|(name, _)| name),
+        );
+    }
+    if let Some(rig) = &experiment.sections.task {
+        let (ports, _) =
+            rig.ports(&experiment.sections.trial).map_err(|fault| experiment.blame(fault))?;
+        names.extend(ports.signals().map(String::from));
+    }
+    names.extend(controllers::reports(experiment.designs()));
+    Ok(names)
 }
 
 fn warnings(setup: &Setup, reach: Option<Reach>) -> Vec<Warning> {
@@ -131,7 +158,7 @@ fn too_heavy(setup: &Setup) -> impl Iterator<Item = Warning> {
         .map(|(object, _)| Warning::TooHeavy { object })
 }
 
-fn survey(experiment: &Experiment) -> Result<Survey, Error> {
-    let simulation = Simulation::new(experiment.setup().clone(), experiment.test_trials()[0].0);
+fn survey(setup: &Setup, experiment: &Experiment) -> Result<Survey, Error> {
+    let simulation = Simulation::new(setup.clone(), experiment.test_trials()[0].0);
     Ok(simulation.map_err(|fault| experiment.blame(fault))?.survey())
 }

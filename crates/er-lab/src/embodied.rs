@@ -1,7 +1,7 @@
 //! A generation of embodied evolution: a world runs its trials while its robots exchange genes.
 
 use er_evo::Transfer;
-use er_lanes::{LaneSet, Outcome, Seed, Task};
+use er_lanes::{LaneSet, Outcome, Seed, Task, begin_trial, outcome_of};
 use er_tasks::{ArenaTask, Reward};
 
 use crate::controllers::{self, Breeder};
@@ -34,8 +34,10 @@ pub(crate) fn task(experiment: &Experiment) -> Result<ArenaTask, Error> {
             robot,
         })
     };
+    let rewards = (0..experiment.robots()).filter_map(reward).collect();
     experiment
-        .task_with(search.engine, &(0..experiment.robots()).filter_map(reward).collect::<Vec<_>>())
+        .arena_task(search.engine, &experiment.sections.trial, rewards)
+        .map_err(|fault| experiment.blame(fault))
 }
 
 /// Runs these `trials` one after another. Each robot has one of the `genomes`, which they change.
@@ -48,7 +50,7 @@ pub(crate) fn live(
     let (sections, designs, robots) = (&experiment.sections, experiment.designs(), genomes.len());
     let blame = |fault| experiment.blame(fault);
     let mut controller =
-        controllers::controller(std::iter::repeat_n((0, 1), robots), designs, sections)
+        controllers::controller(std::iter::repeat_n((0, 1), robots), designs, sections, &[])
             .map_err(blame)?;
     let (mut task, breeder) = (task(experiment)?, Breeder::new(sections, designs).map_err(blame)?);
     let range = sections.search.embodied.range.map_or(f32::INFINITY, |range| range.high);
@@ -57,8 +59,7 @@ pub(crate) fn live(
 
     let (mut outcomes, mut sums, mut steps) = (vec![Vec::new(); robots], [0.0; FIGURES.len()], 0);
     for &seed in trials {
-        task.reset(LANE, seed).map_err(blame)?;
-        controller.reset(LANE);
+        begin_trial(&mut task, &mut *controller, LANE, seed).map_err(blame)?;
         let (mut earned, mut has_ended) = (vec![0.0; robots], false);
         while !has_ended {
             let outputs = controller.act(task.sense(LIVE));
@@ -78,7 +79,7 @@ pub(crate) fn live(
             (sums[2], sums[3]) =
                 (sums[2] + traffic.broadcasts as f64, sums[3] + traffic.accepted as f64);
         }
-        let outcome = task.outcome(LANE);
+        let outcome = outcome_of(&task, &*controller, LANE);
         sums[0] += f64::from(outcome.fitness);
         sums[1] += transfer.energies().iter().sum::<f64>() / robots as f64;
         steps += u64::from(outcome.steps);

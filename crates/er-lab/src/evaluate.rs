@@ -21,7 +21,7 @@ impl Evaluator {
     /// An evaluator with a worker for each thread of rayon's current pool.
     pub fn new(experiment: &Experiment, engine: EngineKind) -> Result<Self, Error> {
         let mut pool = Pool::new(|| {
-            let (task, controller) = (Box::new(experiment.task(engine)?), experiment.controller()?);
+            let (task, controller) = (experiment.task(engine)?, experiment.controller()?);
             Ok::<_, Error>(Worker { task, controller })
         })?;
         pool.is_serial = engine == EngineKind::Rigid;

@@ -1,7 +1,9 @@
 //! The optimisers that a scenario can name, each presented as a search over genomes.
 
-use er_evo::{Batch, Es, Ga, NoFiniteScore, Optimiser, Variation, best_first};
-use er_genome::Random;
+use er_evo::{
+    Batch, Es, Ga, Microbial, NoFiniteScore, Optimiser, PolicyGradient, Variation, best_first,
+};
+use er_genome::{Random, Spans};
 use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
@@ -13,7 +15,9 @@ use crate::{Experiment, Genome, Program};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Named {
     Ga(Box<Ga<Breeder>>),
-    Es(Box<Es>),
+    Microbial(Box<Microbial<Breeder>>),
+    Es(Box<OverGenes<Es>>),
+    PolicyGradient(Box<OverGenes<PolicyGradient>>),
     /// Genomes that only their own trials change, and the index of the best in the last of those.
     Lifetime(Vec<Genome>, usize),
 }
@@ -29,26 +33,44 @@ impl Named {
         seed: Seed,
     ) -> Result<Self, BadSetting> {
         let (search, random) = (&experiment.sections.search, &mut Random::new(seed.child(0).0));
+        let population = search.population;
         match search.kind {
-            SearchKind::Ga => {
+            SearchKind::Ga | SearchKind::Microbial => {
                 if founders.is_empty() && given.iter().any(Option::is_some) {
-                    founders = first_generation(&breeder, given, search.population, random);
+                    founders = first_generation(&breeder, given, population, random);
                 }
                 let founders =
                     founders.into_iter().map(|founder| breeder.fitted(founder, random)).collect();
-                Ok(Self::Ga(Box::new(Ga::starting_from(
-                    founders,
-                    breeder,
-                    search.ga,
-                    search.population,
-                    seed.0,
-                )?)))
+                Ok(if search.kind == SearchKind::Ga {
+                    Self::Ga(
+                        Ga::starting_from(founders, breeder, search.ga, population, seed.0)?.into(),
+                    )
+                } else {
+                    Self::Microbial(
+                        Microbial::new(founders, breeder, search.microbial, population, seed.0)?
+                            .into(),
+                    )
+                })
             }
-            SearchKind::Es => {
-                let at_random = || random_weights(experiment.genes(), search.genome.range, seed);
-                let centre =
+            SearchKind::Es | SearchKind::PolicyGradient => {
+                let at_random = || {
+                    breeder.weights.born(random_genes(
+                        experiment.genes(),
+                        search.genome.range,
+                        seed,
+                    ))
+                };
+                let start =
                     founders.into_iter().next().map_or_else(at_random, |founder| founder.weights);
-                Ok(Self::Es(Box::new(Es::new(centre, search.es, search.population, seed.0)?)))
+                let spans = breeder.weights.spans;
+                let centre = spans.genes(start);
+                Ok(if search.kind == SearchKind::Es {
+                    Self::Es(OverGenes::new(Es::new(centre, search.es, population, seed.0)?, spans))
+                } else {
+                    let optimiser =
+                        PolicyGradient::new(centre, search.policy_gradient, population, seed.0)?;
+                    Self::PolicyGradient(OverGenes::new(optimiser, spans))
+                })
             }
             SearchKind::Lifetime | SearchKind::Embodied => {
                 let count =
@@ -79,49 +101,84 @@ pub(crate) fn first_generation(
     founders
 }
 
-/// Weights that are uniform from `-range` to `range`.
-pub(crate) fn random_weights(genes: usize, range: f32, seed: Seed) -> Vec<f32> {
+/// Genes that are uniform from `-range` to `range`.
+pub(crate) fn random_genes(genes: usize, range: f32, seed: Seed) -> Vec<f32> {
     let mut stream = seed.stream();
     (0..genes).map(|_| stream.between(-range, range)).collect()
+}
+
+/// An optimiser of real vectors, whose genes stand for a genome's weights.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct OverGenes<O> {
+    optimiser: O,
+    spans: Spans,
+    /// The genes of the batch that is out. Its weights cannot give back any that were past their spans.
+    asked: Vec<Vec<f32>>,
+}
+
+impl<O> OverGenes<O> {
+    fn new(optimiser: O, spans: Spans) -> Box<Self> {
+        Box::new(Self { optimiser, spans, asked: Vec::new() })
+    }
+
+    fn genome(&self, genes: Vec<f32>) -> Genome {
+        self.spans.values(genes).into()
+    }
+}
+
+impl<O: Optimiser<Genome = Vec<f32>>> Optimiser for OverGenes<O> {
+    type Genome = Genome;
+
+    fn ask(&mut self) -> Batch<Genome> {
+        self.asked = self.optimiser.ask().into_vec();
+        self.asked.iter().map(|genes| self.genome(genes.clone())).collect()
+    }
+
+    fn tell(&mut self, _batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
+        self.optimiser.tell(self.asked.drain(..).collect(), scores)
+    }
+
+    fn leader(&self) -> Genome {
+        self.genome(self.optimiser.leader())
+    }
+
+    fn members(&self) -> Vec<Genome> {
+        self.optimiser.members().into_iter().map(|genes| self.genome(genes)).collect()
+    }
+}
+
+/// Does some `work` with whichever optimiser there is, or `otherwise` with a lifetime's members.
+macro_rules! with_optimiser {
+    ($named:expr, $it:ident => $work:expr, ($members:pat, $best:pat) => $otherwise:expr) => {
+        match $named {
+            Named::Ga($it) => $work,
+            Named::Microbial($it) => $work,
+            Named::Es($it) => $work,
+            Named::PolicyGradient($it) => $work,
+            Named::Lifetime($members, $best) => $otherwise,
+        }
+    };
 }
 
 impl Optimiser for Named {
     type Genome = Genome;
 
     fn ask(&mut self) -> Batch<Genome> {
-        match self {
-            Self::Ga(ga) => ga.ask(),
-            Self::Es(es) => es.ask().into_vec().into_iter().map(Genome::from).collect(),
-            Self::Lifetime(members, _) => members.iter().cloned().collect(),
-        }
+        with_optimiser!(self, it => it.ask(), (members, _) => members.iter().cloned().collect())
     }
 
     fn tell(&mut self, batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
-        match self {
-            Self::Ga(ga) => ga.tell(batch, scores),
-            Self::Es(es) => {
-                es.tell(batch.into_vec().into_iter().map(|it| it.weights).collect(), scores)
-            }
-            Self::Lifetime(members, best) => {
-                (*members, *best) = (batch.into_vec(), best_first(scores)[0]);
-                if scores[*best].is_finite() { Ok(()) } else { Err(NoFiniteScore) }
-            }
-        }
+        with_optimiser!(self, it => it.tell(batch, scores), (members, best) => {
+            (*members, *best) = (batch.into_vec(), best_first(scores)[0]);
+            if scores[*best].is_finite() { Ok(()) } else { Err(NoFiniteScore) }
+        })
     }
 
     fn leader(&self) -> Genome {
-        match self {
-            Self::Ga(ga) => ga.leader(),
-            Self::Es(es) => es.leader().into(),
-            Self::Lifetime(members, best) => members[*best].clone(),
-        }
+        with_optimiser!(self, it => it.leader(), (members, best) => members[*best].clone())
     }
 
     fn members(&self) -> Vec<Genome> {
-        match self {
-            Self::Ga(ga) => ga.members(),
-            Self::Es(es) => es.members().into_iter().map(Genome::from).collect(),
-            Self::Lifetime(members, best) => [&members[*best..], &members[..*best]].concat(),
-        }
+        with_optimiser!(self, it => it.members(), (members, best) => [&members[*best..], &members[..*best]].concat())
     }
 }

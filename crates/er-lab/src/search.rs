@@ -61,8 +61,10 @@ impl<'a> Search<'a> {
         let champion = Champion::new(plan, winner.generation, &winner.genome);
 
         let mut summary = Summary::of(&champion, &plan.test)?;
-        summary.other_engine =
-            Some(Score::of(&winner.genome, &plan.test, plan.test_engine().other())?);
+        if plan.test.setup().is_some() {
+            summary.other_engine =
+                Some(Score::of(&winner.genome, &plan.test, plan.test_engine().other())?);
+        }
         for test in &plan.extra_tests {
             let of_then =
                 |generation| self.gallery.iter().find(|leader| leader.generation == generation);

@@ -27,7 +27,7 @@ pub struct Summary {
     pub defines_success: bool,
     /// The champion's score on the test trials.
     pub test: Score,
-    /// Its score on the same trials on the other engine. Only a run has this.
+    /// Its score on the same trials on the other engine. Only a run has this, and only of wheeled robots.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other_engine: Option<Score>,
     /// The scores of the scenario's extra tests.

@@ -37,7 +37,10 @@ pub use isa::Isa;
 pub use lanes::{LANES, LaneSet, Lanes};
 pub use random::{Noise, Seed, Stream};
 pub use real::Real;
-pub use trial::{Controller, Job, Life, Outcome, SetupError, Task, run_lives, run_trials};
+pub use trial::{
+    Controller, Job, Life, Outcome, SetupError, Task, begin_trial, load_genome, outcome_of,
+    run_lives, run_trials,
+};
 pub use vec2::{Vec2, signed_area};
 pub use wide::{Mask, Wide};
 

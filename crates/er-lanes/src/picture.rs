@@ -92,6 +92,8 @@ pub struct Gauge {
 pub enum GaugeKind {
     /// 1 just after something happens, and otherwise 0.
     Event,
+    /// 1 while a foot is on the ground, and otherwise 0.
+    Foot,
     /// An input, from about 0 to 1.
     Sensor,
     /// A unit's activity, from 0 to 1.

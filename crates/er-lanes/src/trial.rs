@@ -12,6 +12,8 @@ pub type SetupError = BadSetting;
 /// A step is [`sense`](Task::sense), the controller's turn, [`act`](Task::act), then
 /// [`judge`](Task::judge). Lanes outside `live` hold no trial and may be left in any state.
 pub trait Task: Send {
+    /// Gives the later trials of `lane` the values of a [`body`](Controller::body)'s genes.
+    fn embody(&mut self, _lane: usize, _body: &[f32]) {}
     /// Starts, in `lane`, the trial that `seed` names.
     fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), SetupError>;
     /// The controller's inputs for this step.
@@ -50,10 +52,18 @@ pub trait Controller: Send {
 
     /// Gives `lane` a genome.
     fn load(&mut self, lane: usize, genome: &Self::Genome);
-    /// Clears whatever `lane` remembers of earlier steps.
-    fn reset(&mut self, lane: usize);
+    /// Clears whatever `lane` remembers of earlier steps. `seed` names any noise of its next trial.
+    fn reset(&mut self, lane: usize, seed: Seed);
     /// One step in every lane.
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes];
+    /// The genes of a `genome` that are for the task, and shape the body that it drives.
+    fn body<'a>(&self, _genome: &'a Self::Genome) -> &'a [f32] {
+        &[]
+    }
+    /// Whether the state of `lane` has ceased to be finite since its reset.
+    fn has_diverged(&self, _lane: usize) -> bool {
+        false
+    }
     /// For a replay: adds the `values` that say what went on inside it in the last step.
     fn inspect(&self, _lane: usize, _values: &mut Vec<f32>) {}
 
@@ -108,6 +118,44 @@ pub struct Outcome {
     pub behaviour: Vec<f32>,
 }
 
+/// Gives `lane` a genome: its controller, and its body.
+#[inline]
+pub fn load_genome<G: ?Sized>(
+    task: &mut dyn Task,
+    controller: &mut dyn Controller<Genome = G>,
+    lane: usize,
+    genome: &G,
+) {
+    controller.load(lane, genome);
+    task.embody(lane, controller.body(genome));
+}
+
+/// Starts, in a `lane` that has a genome, the trial that `seed` names.
+#[inline]
+pub fn begin_trial<G: ?Sized>(
+    task: &mut dyn Task,
+    controller: &mut dyn Controller<Genome = G>,
+    lane: usize,
+    seed: Seed,
+) -> Result<(), SetupError> {
+    controller.reset(lane, seed.child(u64::MAX - 1));
+    task.reset(lane, seed)
+}
+
+/// The result of the trial that has just ended in `lane`. If the controller diverged, it is no number.
+#[inline]
+pub fn outcome_of<G: ?Sized>(
+    task: &dyn Task,
+    controller: &dyn Controller<Genome = G>,
+    lane: usize,
+) -> Outcome {
+    let mut outcome = task.outcome(lane);
+    if controller.has_diverged(lane) {
+        (outcome.fitness, outcome.success, outcome.ending) = (f32::NAN, false, "diverged");
+    }
+    outcome
+}
+
 /// Runs every job, and hands each outcome to `finished` with the job's id.
 ///
 /// Each of `lanes` takes the next job as soon as its own ends, so outcomes arrive out of order.
@@ -123,11 +171,10 @@ pub fn run_trials<'a, G: ?Sized + 'a>(
     let mut free = lanes;
     loop {
         for (lane, job) in free.zip(&mut jobs) {
-            task.reset(lane, job.seed)?;
             if !held[lane].as_ref().is_some_and(|last| std::ptr::eq(last.genome, job.genome)) {
-                controller.load(lane, job.genome);
+                load_genome(task, controller, lane, job.genome);
             }
-            controller.reset(lane);
+            begin_trial(task, controller, lane, job.seed)?;
             held[lane] = Some(job);
             live.set(lane, true);
         }
@@ -143,7 +190,7 @@ pub fn run_trials<'a, G: ?Sized + 'a>(
         };
         for lane in free {
             if let Some(job) = &held[lane] {
-                finished(job.id, task.outcome(lane));
+                finished(job.id, outcome_of(task, controller, lane));
             }
         }
         live = live - free;
@@ -165,10 +212,9 @@ pub fn run_lives<'a, G: ?Sized + 'a>(
     let mut live = LaneSet::NONE;
     loop {
         for (lane, life) in (lanes - live).zip(&mut lives) {
-            task.reset(lane, life.trials[0])?;
-            controller.load(lane, life.genome);
+            load_genome(task, controller, lane, life.genome);
             controller.start_learning(lane, life.seed);
-            controller.reset(lane);
+            begin_trial(task, controller, lane, life.trials[0])?;
             held[lane] = Some((life, Vec::new()));
             live.set(lane, true);
         }
@@ -180,10 +226,10 @@ pub fn run_lives<'a, G: ?Sized + 'a>(
         controller.reward(live, task.rewards());
         for lane in ended {
             let Some((life, mut outcomes)) = held[lane].take() else { continue };
-            controller.end_trial(lane, outcomes.push_mut(task.outcome(lane)));
+            let outcome = outcomes.push_mut(outcome_of(task, controller, lane));
+            controller.end_trial(lane, outcome);
             if let Some(&next) = life.trials.get(outcomes.len()) {
-                task.reset(lane, next)?;
-                controller.reset(lane);
+                begin_trial(task, controller, lane, next)?;
                 held[lane] = Some((life, outcomes));
             } else {
                 controller.hand_back(lane, life.genome);

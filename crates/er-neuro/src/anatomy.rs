@@ -5,7 +5,7 @@ use std::iter::once;
 use crate::{Architecture, Feedback, Wiring};
 
 /// A selector with this bias never wins.
-const NEVER: f32 = -1e30;
+pub(crate) const NEVER: f32 = -1e30;
 
 /// One unit of a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

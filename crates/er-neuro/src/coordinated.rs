@@ -4,7 +4,7 @@
 //! for each module, and the module with the highest drives. The first wins a tie.
 
 use er_lanes::setting::{BadSetting, require, require_within};
-use er_lanes::{Controller, LANES, Lanes};
+use er_lanes::{Controller, LANES, Lanes, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::{Architecture, Networks};
@@ -119,8 +119,8 @@ impl Controller for Coordinated {
         }
     }
 
-    fn reset(&mut self, lane: usize) {
-        self.networks.iter_mut().for_each(|network| network.reset(lane));
+    fn reset(&mut self, lane: usize, seed: Seed) {
+        self.networks.iter_mut().for_each(|network| network.reset(lane, seed));
     }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {

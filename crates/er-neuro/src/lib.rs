@@ -2,11 +2,18 @@
 
 mod anatomy;
 mod architecture;
+mod circuit;
 mod coordinated;
+mod duplication;
 mod forward;
 mod network;
 
 pub use anatomy::{Lesion, Unit};
 pub use architecture::{Architecture, Feedback, Wiring};
+pub use circuit::{
+    Blueprint, Circuit, CircuitBreeder, CircuitSettings, Circuits, Ctrnn, Dynamics, Layout, Link,
+    Neuron, Plasticity, Ranges, Rule, RunningCircuit, Sensing, Sharing, Source,
+};
 pub use coordinated::{Coordinated, Coordination, Module};
+pub use duplication::Modules;
 pub use network::{Network, Networks};

@@ -1,7 +1,7 @@
 //! Networks to run: one alone, or sixteen in lanes.
 
 use er_lanes::setting::{BadSetting, require};
-use er_lanes::{Controller, Lanes, Simd, Wide, dispatch};
+use er_lanes::{Controller, Lanes, Seed, Simd, Wide, dispatch};
 
 use crate::Architecture;
 use crate::forward::Cells;
@@ -117,7 +117,7 @@ impl Controller for Networks {
         }
     }
 
-    fn reset(&mut self, lane: usize) {
+    fn reset(&mut self, lane: usize, _seed: Seed) {
         let others = self.memories.iter_mut().flatten();
         self.cells.context().iter_mut().chain(others).for_each(|cell| cell[lane] = 0.0);
     }

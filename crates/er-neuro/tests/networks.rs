@@ -129,7 +129,7 @@ fn a_lane_gives_the_bits_of_one_network_even_after_a_reset() {
         };
         let mut alone: Vec<_> = (0..LANES).map(load).collect();
         for step in 0..LANES {
-            together.reset(step);
+            together.reset(step, Default::default());
             alone[step].reset();
             let lanes = |input| random(LANES, 0.0, 1.0, Seed(step as u64).child(input as u64));
             let inputs: Vec<_> =

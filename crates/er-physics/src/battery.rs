@@ -51,7 +51,6 @@ impl Battery {
 
 /// A [`Battery`] in every lane.
 pub(crate) struct Charge {
-    battery: Battery,
     step: f32,
     pub charger: Option<usize>,
     pub level: Lanes,
@@ -67,11 +66,11 @@ impl Charge {
     pub fn new(battery: &Battery, world: &World, step: f32) -> Self {
         let charger = battery.charger.as_ref().and_then(|name| world.zone_index(name));
         let [level, lost, drain, gain, effort] = Default::default();
-        Self { battery: battery.clone(), step, charger, level, lost, drain, gain, effort }
+        Self { step, charger, level, lost, drain, gain, effort }
     }
 
-    pub fn reset(&mut self, lane: usize, seed: Seed) {
-        let (battery, stream) = (&self.battery, &mut seed.stream());
+    pub fn reset(&mut self, lane: usize, battery: &Battery, seed: Seed) {
+        let stream = &mut seed.stream();
         (self.level[lane], self.lost[lane]) = (battery.start.draw(stream), 0.0);
         self.drain[lane] = self.step / battery.life.draw(stream);
         self.gain[lane] = (self.step / battery.charge_time.draw(stream)).min(1.0);

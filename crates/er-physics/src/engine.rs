@@ -245,7 +245,12 @@ mod tests {
             for round in 0..100 {
                 for lane in 0..LANES {
                     scene
-                        .draw(&setup, &mut Builder::new(&setup), Seed(round).child(lane as u64))
+                        .draw(
+                            &setup,
+                            setup.robots.iter().map(|it| &it.body),
+                            &mut Builder::new(&setup),
+                            Seed(round).child(lane as u64),
+                        )
                         .unwrap();
                     engine.reset(lane, &scene);
                 }

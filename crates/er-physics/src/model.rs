@@ -47,6 +47,7 @@ impl Model {
             faults: Vec::new(),
             place: Place::default(),
             heading: Angle::between(-PI, PI),
+            genes: Vec::new(),
         }
     }
 

@@ -43,6 +43,10 @@ pub struct Ring {
     /// Where each sensor sits and points, anticlockwise from ahead.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bearings: Vec<Angle>,
+    /// Gives each of the `bearings` a pair of sensors: one there, and then its mirror image. Twins are
+    /// alike in every range.
+    #[serde(default)]
+    pub mirrored: bool,
     /// In place of `bearings`: this many sensors, evenly spaced and numbered clockwise. Without an
     /// `arc` they go all round, and the first points ahead.
     pub count: Option<usize>,
@@ -121,6 +125,7 @@ impl Ring {
         let [spread, range, noise] = [degrees.to_radians(), range, noise];
         Self {
             bearings: Vec::new(),
+            mirrored: false,
             count: None,
             arc: None,
             spread: spread.into(),
@@ -143,7 +148,7 @@ impl Ring {
 
     /// How many sensors it has.
     pub fn sensors(&self) -> usize {
-        self.count.unwrap_or(self.bearings.len())
+        self.count.unwrap_or(self.bearings.len() * (1 + usize::from(self.mirrored)))
     }
 
     pub(crate) fn is_exact(&self) -> bool {
@@ -157,6 +162,9 @@ impl Ring {
     fn bearing(&self, number: usize, arc: Option<f32>, listed: impl FnOnce(Angle) -> f32) -> f32 {
         let share = number as f32 / self.sensors() as f32;
         degrees(match (self.count, arc) {
+            (None, _) if self.mirrored => {
+                [1.0, -1.0][number % 2] * listed(self.bearings[number / 2])
+            }
             (None, _) => listed(self.bearings[number]),
             (Some(count), Some(arc)) => arc * (0.5 - share - 0.5 / count as f32),
             (Some(_), None) => TAU * -share,
@@ -174,18 +182,23 @@ impl Ring {
         let stream = &mut seed.stream();
         let arc = self.arc.map(|arc| arc.draw(stream));
         mounts.clear();
-        mounts.extend((0..self.sensors()).map(|number| Mount {
-            range: self.range.draw(stream),
-            noise: self.noise.draw(stream),
-            bearing: self.bearing(number, arc, |bearing| bearing.draw(stream)),
-            spread: degrees(self.spread.draw(stream)),
-        }));
+        for number in (0..self.sensors()).step_by(1 + usize::from(self.mirrored)) {
+            let mount = Mount {
+                range: self.range.draw(stream),
+                noise: self.noise.draw(stream),
+                bearing: self.bearing(number, arc, |bearing| bearing.draw(stream)),
+                spread: degrees(self.spread.draw(stream)),
+            };
+            mounts.push(mount);
+            mounts.extend(self.mirrored.then_some(Mount { bearing: -mount.bearing, ..mount }));
+        }
     }
 
     pub(crate) fn check(&self, kind: RingKind) -> Result<(), BadSetting> {
         let is_counted = self.count.is_some();
         require(!is_counted || self.bearings.is_empty(), "count", "give this or `bearings`")?;
         require(is_counted || self.arc.is_none(), "arc", "needs a `count`, and no `bearings`")?;
+        require(!is_counted || !self.mirrored, "mirrored", "needs `bearings`, and no `count`")?;
         let cause = format!("a ring has from 1 to {MOST_SENSORS} sensors");
         let key = if is_counted { "count" } else { "bearings" };
         require((1..=MOST_SENSORS).contains(&self.sensors()), key, cause)?;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed, Time};
 use crate::gripper::FINGER_SPAN;
 use crate::world::{MASSES, SHADES, SIZES};
-use crate::{Battery, Fault, Place, Ring, RingKind, Sensor, World};
+use crate::{Battery, Fault, Place, Ring, RingKind, Sensor, Variants, World};
 
 pub(crate) const MOST_ROBOTS: usize = 1000;
 
@@ -40,6 +40,8 @@ pub struct Robot {
     pub place: Place,
     /// Which way each starts, anticlockwise from east.
     pub heading: Angle,
+    /// The keys of the amounts that [genes set](crate::Simulations::embody).
+    pub genes: Vec<String>,
 }
 
 /// A robot's size and wheels.
@@ -85,11 +87,12 @@ pub enum Steering {
     SpeedAndTurn,
 }
 
-/// One input or output of a controller, and what its values of 0 and 1 stand for.
+/// One input or output of a controller, and what its values of 0 and 1 stand for. Or else a gene of a
+/// body, and its range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Channel {
-    /// The sensor or motor.
+    /// The sensor, the motor or the amount.
     pub name: String,
     /// The unit of `scale`.
     pub unit: String,
@@ -98,7 +101,8 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub(crate) fn new(name: impl ToString, unit: &str, scale: [f32; 2]) -> Self {
+    /// The one with this `name`.
+    pub fn new(name: impl ToString, unit: &str, scale: [f32; 2]) -> Self {
         Self { name: name.to_string(), unit: unit.to_owned(), scale }
     }
 }
@@ -142,6 +146,7 @@ impl Robot {
         for (name, start) in &self.variables {
             start.check(&format!("variables.{name}"), -1e30..=1e30)?;
         }
+        Variants::new(self, &self.genes)?;
         self.heading.check("heading", -TAU..=TAU)?;
         let cause = "several robots cannot start at one point; give `x` or `y` a range";
         require(self.count == 1 || !self.place.is_exact(), "place", cause)?;

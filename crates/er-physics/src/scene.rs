@@ -12,10 +12,10 @@ use crate::geometry::direction;
 use crate::robot::Chassis;
 use crate::walls::Walls;
 use crate::zone::Patch;
-use crate::{Disc, ObjectKind, Place, Pose, Setup, Shape};
+use crate::{Body, Disc, ObjectKind, Place, Pose, Setup, Shape};
 
 /// How often a random place is tried before the layout is begun again.
-const TRIES: usize = 500;
+pub(crate) const TRIES: usize = 500;
 /// How often a layout is begun before the world is called too crowded.
 pub(crate) const LAYOUTS: usize = 20;
 /// Things that are meant to touch may overlap by this much, through rounding.
@@ -63,19 +63,20 @@ impl Scene {
         Self { size, shape, walls: Arc::new(walls), ..Self::default() }
     }
 
-    /// Becomes the scene that `seed` names.
-    pub fn draw(
+    /// Becomes the scene that `seed` names, for teams with these `bodies`.
+    pub fn draw<'a>(
         &mut self,
         setup: &Setup,
+        bodies: impl Iterator<Item = &'a Body>,
         builder: &mut Builder,
         seed: Seed,
     ) -> Result<(), BadSetting> {
         // Sizes have a stream of their own, so varying one does not shuffle the layout.
         let (mut sizes, mut places) = (seed.child(0).stream(), seed.child(1).stream());
         self.robots.clear();
-        for team in &setup.robots {
+        for (team, body) in setup.robots.iter().zip(bodies) {
             self.robots.extend((0..team.count).map(|_| Start {
-                chassis: team.body.draw(&mut sizes),
+                chassis: body.draw(&mut sizes),
                 pose: Pose {
                     heading: direction(team.heading.draw(&mut places)),
                     ..Pose::default()

@@ -27,6 +27,9 @@ pub(crate) const MOST_OBJECTS: u32 = 2_000;
 pub struct World {
     /// Its extent and its outer walls. A scenario needs this or a `map`.
     pub arena: Arena,
+    /// The height of everything, between a black floor and a black ceiling. What is far off then fills
+    /// less of a photoreceptor's cone, and looks darker. It cannot be a range.
+    pub ceiling: Option<Length>,
     /// Further walls.
     #[serde(default, rename = "wall")]
     pub walls: Vec<Wall>,
@@ -154,6 +157,7 @@ impl World {
                 shape: Shape::Rectangle,
                 shade: white(),
             },
+            ceiling: None,
             walls: Vec::new(),
             objects: Vec::new(),
             maze: None,
@@ -182,6 +186,7 @@ impl World {
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
         self.arena.check().map_err(|bad| bad.under("arena"))?;
+        self.ceiling.map_or(Ok(()), |ceiling| ceiling.check_exact("ceiling", SIZES))?;
         self.check_walls()?;
         if let Some(clutter) = &self.clutter {
             clutter.check().map_err(|bad| bad.under("clutter"))?;

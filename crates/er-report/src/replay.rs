@@ -9,7 +9,7 @@ use er_lab::{Error, Plan, Replay, RunFolder, Trace, TrialScore, save};
 use er_lanes::picture::{Gauge, GaugeKind};
 
 use crate::pages::{Freshness, RunPage};
-use crate::picture::{Film, animation, stage};
+use crate::picture::{Film, animation, footfall, stage};
 
 /// The most moments that a picture of paths is drawn through.
 const PATH_POINTS: usize = 20_000;
@@ -24,7 +24,7 @@ pub enum Format {
     Html,
     /// An animation.
     Gif,
-    /// A picture of the paths.
+    /// A picture of the paths, or of a walker's footfalls.
     Svg,
     /// A row for each step.
     Csv,
@@ -79,10 +79,16 @@ pub fn write_replay(
             page.to_html()?.into_bytes()
         }
         Format::Gif => animation::gif(&Film::shoot(&mut trace, animation::MOST_FRAMES)),
-        Format::Svg => stage::paths(&Film::shoot(&mut trace, PATH_POINTS), plan.scenario.name())
-            .into_string()
-            .into_bytes(),
-        Format::Csv => csv(&mut trace, replay.experiment.setup().step.high).into_bytes(),
+        Format::Svg => {
+            let (seconds, title) = (replay.experiment.step_seconds(), plan.scenario.name());
+            let picture = match footfall::Footfalls::of(&mut trace, seconds) {
+                Some(footfalls) => footfalls.diagram(title),
+                None => stage::paths(&Film::shoot(&mut trace, PATH_POINTS), title),
+            };
+            while trace.advance() {}
+            picture.into_string().into_bytes()
+        }
+        Format::Csv => csv(&mut trace, replay.experiment.step_seconds()).into_bytes(),
     };
     save(path, contents)?;
     Ok(trace.score().expect("the trial has been run to its end").clone())
@@ -93,6 +99,7 @@ fn csv(trace: &mut Trace, step_seconds: f32) -> String {
     let column = |Gauge { kind, name, .. }: &Gauge| {
         let group = match kind {
             GaugeKind::Event => "event.",
+            GaugeKind::Foot => "foot.",
             GaugeKind::Sensor => "sensor.",
             GaugeKind::Neuron => "neuron.",
             GaugeKind::Choice => "module.",

@@ -77,7 +77,7 @@ impl<A: Agent> Controller for InLanes<A> {
         self.loaded.set(lane, true);
     }
 
-    fn reset(&mut self, _lane: usize) {}
+    fn reset(&mut self, _lane: usize, _seed: Seed) {}
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
         let (width, each) = (inputs.len() / self.members, self.outputs.len() / self.members);

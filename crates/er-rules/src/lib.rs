@@ -12,6 +12,6 @@ pub use agent::{Agent, InLanes};
 pub use classifiers::{Behaviour, ClassifierAgent, ClassifierSettings, Classifiers, Composition};
 pub use rule::Rule;
 pub use samuel::{Operator, RuleAgent, RuleBreeder, RuleSet, RuleSettings};
-pub use text::TextError;
+pub use text::{TextError, Tokens};
 pub use tree::{Function, Grammar, Move, Tree, TreeAgent, TreeBreeder, TreeSettings};
 pub use vocabulary::{Vocabulary, Word, WordKind};

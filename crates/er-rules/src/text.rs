@@ -31,7 +31,7 @@ pub struct TextError {
 pub(crate) type Lexer = for<'a> fn(&mut &'a str) -> winnow::Result<&'a str>;
 
 /// Text with its next token at hand. At the end, that is empty. `#` begins a comment.
-pub(crate) struct Tokens<'a> {
+pub struct Tokens<'a> {
     text: &'a str,
     lexer: Lexer,
     last: Range<usize>,
@@ -39,16 +39,26 @@ pub(crate) struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str, lexer: Lexer) -> Self {
+    /// Text whose tokens are whatever stands between blanks.
+    pub fn words(text: &'a str) -> Self {
+        Self::new(text, |rest| {
+            take_till(1.., |c: char| c.is_whitespace() || c == '#' || INVISIBLE.contains(&c))
+                .parse_next(rest)
+        })
+    }
+
+    pub(crate) fn new(text: &'a str, lexer: Lexer) -> Self {
         let mut tokens = Self { text, lexer, last: 0..0, next: 0..0 };
         tokens.advance();
         tokens
     }
 
+    /// The next token.
     pub fn peek(&self) -> &'a str {
         &self.text[self.next.clone()]
     }
 
+    /// Passes it.
     pub fn advance(&mut self) {
         let mut rest = &self.text[self.next.end..];
         let blank = alt((
@@ -75,10 +85,12 @@ impl<'a> Tokens<'a> {
         is_there
     }
 
+    /// The same, and fails if it is not.
     pub fn expect(&mut self, wanted: &str) -> Result<(), TextError> {
         if self.take(wanted) { Ok(()) } else { Err(self.expected(format!("`{wanted}`"))) }
     }
 
+    /// Passes a number that an `f32` can hold.
     pub fn number(&mut self) -> Result<f64, TextError> {
         let number = self.peek().parse::<f64>().ok().filter(|&number| (number as f32).is_finite());
         number.ok_or_else(|| self.expected("a number")).inspect(|_| self.advance())

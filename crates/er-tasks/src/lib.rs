@@ -2,15 +2,21 @@
 //!
 //! [`ArenaTask`] is any experiment with wheeled robots: a simulation from `er-physics`, judged by
 //! the [`formula`]s of a [`Trial`] and changed by [`Rule`]s. It knows no particular experiment.
+//! A [`Rig`] is any other body, such as one with legs, judged by the same formulas.
 
 mod arena;
 pub mod formula;
+mod legs;
+mod referee;
+mod rig;
 mod routine;
 mod rule;
 mod signals;
 mod trial;
 
 pub use arena::ArenaTask;
+pub use legs::{FootPath, FootPaths, Leg, Locus, Quadruped};
+pub use rig::{Ports, Rig, RigKind};
 pub use routine::{Behaviour, Routine};
 pub use rule::{Move, Rule};
-pub use trial::{Reward, Trial};
+pub use trial::{Exchange, Reward, Trial};

@@ -39,6 +39,15 @@ pub struct Trial {
     pub routine: Option<Routine>,
 }
 
+/// What passes between a task and its controller, besides inputs and motors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exchange {
+    /// What the task gives after every step.
+    pub rewards: Vec<Reward>,
+    /// The names of the controller's last outputs, which drive nothing. Formulas read them.
+    pub reports: Vec<String>,
+}
+
 /// A trainer's judgement of each step, for a controller that learns.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reward {

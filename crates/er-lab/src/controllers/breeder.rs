@@ -1,12 +1,14 @@
 //! A whole genome as a kind that can be varied: each part has its own operators.
 
-use er_genome::{BitStrings, Choices, Crossover, EncodesReals, Random, RealVectors, Variation};
+use er_genome::{Choices, Crossover, Random, Variation};
 use er_lanes::setting::BadSetting;
+use er_neuro::CircuitBreeder;
 use er_rules::{Classifiers, RuleBreeder, TreeBreeder};
 use serde::{Deserialize, Serialize};
 
+use super::weights::Weights;
 use super::{Design, Form, Genes, Genome, Parts, Program};
-use crate::scenario::search::{GenomeKind, GenomeSection, Shaping};
+use crate::scenario::search::Shaping;
 use crate::scenario::sections::Sections;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,15 +19,10 @@ pub(crate) struct Breeder {
     environment: Choices,
 }
 
-/// Either encoding, as a way to vary the weights themselves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Weights {
-    Reals(RealVectors),
-    Bits(BitStrings),
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum ProgramBreeder {
+    /// With whether a random one starts at its centre crossing.
+    Circuit(CircuitBreeder, bool),
     Rules(RuleBreeder),
     Tree(TreeBreeder),
     /// A classifier system starts as this, and breeds its own rules while it learns.
@@ -41,12 +38,11 @@ impl Breeder {
     /// Of genomes that have only these `parts`.
     pub fn of(parts: &Parts, sections: &Sections, designs: &[Design]) -> Result<Self, BadSetting> {
         let search = &sections.search;
-        let GenomeSection { kind, range, mutation, sigma, bits, routine } = search.genome;
-        let (mut genes, mut programs, mut options) = (0, Vec::new(), Vec::new());
+        let (mut programs, mut options) = (Vec::new(), Vec::new());
         for part in &parts.0 {
             let Design { form, repertoire, .. } = &designs[part.team];
             match (&part.genes, form) {
-                (Genes::Weights(range), _) => genes += range.len(),
+                (Genes::Weights(_), _) => {}
                 (Genes::Routine, _) => options.extend(
                     repertoire.iter().flat_map(|it| vec![it.behaviours.len() as u16; it.length]),
                 ),
@@ -61,16 +57,21 @@ impl Breeder {
                 (_, Form::Classifiers(parts)) => {
                     programs.push(ProgramBreeder::Classifiers(Classifiers::empty(parts)))
                 }
-                (_, Form::Network(_) | Form::Coordinated(_)) => {}
+                (_, Form::Circuit(dynamics)) => {
+                    let circuits = CircuitBreeder::new(*dynamics, search.circuit)
+                        .map_err(|bad| bad.under("circuit"))?;
+                    programs.push(ProgramBreeder::Circuit(circuits, search.genome.centre_crossing));
+                }
+                (
+                    _,
+                    Form::Network(_) | Form::Coordinated(_) | Form::Ctrnn(_) | Form::FootPath(_),
+                ) => {}
             }
         }
         Ok(Self {
-            weights: match kind {
-                GenomeKind::Reals => Weights::Reals(RealVectors { genes, range, mutation, sigma }),
-                GenomeKind::Bits => Weights::Bits(BitStrings { genes, bits, range, mutation }),
-            },
+            weights: Weights::new(parts, designs, search.genome),
             programs,
-            routine: Choices { options, are_ordered: false, mutation: routine },
+            routine: Choices { options, are_ordered: false, mutation: search.genome.routine },
             environment: if search.shaping == Shaping::SelfTuned {
                 sections.environments()
             } else {
@@ -82,10 +83,7 @@ impl Breeder {
     /// The nearest to `genome` that its encodings can hold. One that has yet to tune its environment
     /// gets a random one.
     pub fn fitted(&self, mut genome: Genome, random: &mut Random) -> Genome {
-        genome.weights = match &self.weights {
-            Weights::Reals(reals) => reals.encode(&genome.weights),
-            Weights::Bits(strings) => strings.decode(&strings.encode(&genome.weights)),
-        };
+        self.weights.fit(&mut genome.weights);
         if genome.environment.len() != self.environment.options.len() {
             genome.environment = self.environment.random(random);
         }
@@ -96,6 +94,13 @@ impl Breeder {
     pub fn programs(&self, given: &[Option<Program>], random: &mut Random) -> Vec<Program> {
         let program = |(index, breeder): (usize, &ProgramBreeder)| {
             given.get(index).cloned().flatten().unwrap_or_else(|| match breeder {
+                ProgramBreeder::Circuit(circuits, is_centred) => {
+                    let mut circuit = circuits.random(random);
+                    if *is_centred {
+                        circuits.centre(&mut circuit);
+                    }
+                    Program::Circuit(circuit)
+                }
                 ProgramBreeder::Rules(rules) => Program::Rules(rules.random(random)),
                 ProgramBreeder::Tree(trees) => Program::Tree(trees.random(random)),
                 ProgramBreeder::Classifiers(empty) => Program::Classifiers(empty.clone()),
@@ -120,45 +125,6 @@ impl Breeder {
     }
 }
 
-impl Variation for Weights {
-    type Genome = Vec<f32>;
-
-    fn random(&self, random: &mut Random) -> Vec<f32> {
-        match self {
-            Self::Reals(reals) => reals.random(random),
-            Self::Bits(strings) => strings.decode(&strings.random(random)),
-        }
-    }
-
-    fn mutate(&self, weights: &mut Vec<f32>, random: &mut Random) {
-        match self {
-            Self::Reals(reals) => reals.mutate(weights, random),
-            Self::Bits(strings) => {
-                let mut string = strings.encode(weights);
-                strings.mutate(&mut string, random);
-                *weights = strings.decode(&string);
-            }
-        }
-    }
-
-    fn cross(
-        &self,
-        weights: &mut Vec<f32>,
-        mate: &Vec<f32>,
-        style: Crossover,
-        random: &mut Random,
-    ) {
-        match self {
-            Self::Reals(reals) => reals.cross(weights, mate, style, random),
-            Self::Bits(strings) => {
-                let mut string = strings.encode(weights);
-                strings.cross(&mut string, &strings.encode(mate), style, random);
-                *weights = strings.decode(&string);
-            }
-        }
-    }
-}
-
 impl Variation for Breeder {
     type Genome = Genome;
 
@@ -172,6 +138,9 @@ impl Variation for Breeder {
         self.environment.mutate(&mut genome.environment, random);
         for pair in self.programs.iter().zip(&mut genome.programs) {
             match pair {
+                (ProgramBreeder::Circuit(circuits, _), Program::Circuit(own)) => {
+                    circuits.mutate(own, random)
+                }
                 (ProgramBreeder::Rules(rules), Program::Rules(own)) => rules.mutate(own, random),
                 (ProgramBreeder::Tree(trees), Program::Tree(own)) => trees.mutate(own, random),
                 _ => {}
@@ -187,6 +156,13 @@ impl Variation for Breeder {
             self.programs.iter().zip(&mut genome.programs).zip(&mate.programs)
         {
             match (breeder, own, other) {
+                (
+                    ProgramBreeder::Circuit(circuits, _),
+                    Program::Circuit(own),
+                    Program::Circuit(other),
+                ) => {
+                    circuits.cross(own, other, style, random);
+                }
                 (ProgramBreeder::Rules(rules), Program::Rules(own), Program::Rules(other)) => {
                     rules.cross(own, other, style, random);
                 }

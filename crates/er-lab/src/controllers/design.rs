@@ -21,31 +21,26 @@ pub struct Interface {
 impl Interface {
     /// The first way in which `other` is not this.
     fn difference(&self, other: &Self) -> Option<String> {
-        let names = |channels: &[Channel]| {
-            channels.iter().map(|one| one.name.clone()).collect::<Vec<_>>().join(", ")
-        };
-        for (role, ours, theirs) in
-            [("reads", &self.inputs, &other.inputs), ("drives", &self.outputs, &other.outputs)]
-        {
-            if names(ours) != names(theirs) {
-                return Some(format!("it {role} [{}], not [{}]", names(ours), names(theirs)));
-            }
-            if let Some((ours, theirs)) =
-                ours.iter().zip(theirs).find(|(ours, theirs)| ours != theirs)
-            {
-                let scale =
-                    |one: &Channel| format!("{} to {} {}", one.scale[0], one.scale[1], one.unit);
-                return Some(format!(
-                    "its `{}` spans {}, not {}",
-                    ours.name,
-                    scale(ours),
-                    scale(theirs)
-                ));
-            }
-        }
         let (ours, theirs) = (self.step_seconds, other.step_seconds);
-        (ours != theirs).then(|| format!("its step is {ours} s, not {theirs} s"))
+        channel_difference("reads", &self.inputs, &other.inputs)
+            .or_else(|| channel_difference("drives", &self.outputs, &other.outputs))
+            .or_else(|| (ours != theirs).then(|| format!("its step is {ours} s, not {theirs} s")))
     }
+}
+
+/// The first way in which `theirs` are not `ours`, which have this `role`.
+fn channel_difference(role: &str, ours: &[Channel], theirs: &[Channel]) -> Option<String> {
+    let names = |channels: &[Channel]| {
+        channels.iter().map(|one| one.name.clone()).collect::<Vec<_>>().join(", ")
+    };
+    if names(ours) != names(theirs) {
+        return Some(format!("it {role} [{}], not [{}]", names(ours), names(theirs)));
+    }
+    let (ours, theirs) = ours.iter().zip(theirs).find(|(ours, theirs)| ours != theirs)?;
+    let scale = |one: &Channel| {
+        format!("{} to {} {}", one.scale[0], one.scale[1], one.unit).trim_end().to_owned()
+    };
+    Some(format!("its `{}` spans {}, not {}", ours.name, scale(ours), scale(theirs)))
 }
 
 /// All of a team's controller but its genes.
@@ -58,6 +53,9 @@ pub struct Design {
     /// What lies between them.
     #[serde(flatten)]
     pub form: Form,
+    /// The genes of its body: each one's key, unit and range.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub body: Vec<Channel>,
     /// What its routine is made of, if the trial has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repertoire: Option<Repertoire>,
@@ -127,8 +125,13 @@ impl Design {
                 (own.repertoire != other.repertoire)
                     .then(|| "its routine has another `length` or other behaviours".to_owned())
             };
-            let difference =
-                own.interface.difference(&other.interface).or_else(reshaped).or_else(retrained)?;
+            let rebuilt = || channel_difference("evolves", &own.body, &other.body);
+            let difference = own
+                .interface
+                .difference(&other.interface)
+                .or_else(reshaped)
+                .or_else(rebuilt)
+                .or_else(retrained)?;
             Some(if ours.len() > 1 {
                 format!("for `{}`, {difference}", own.robot)
             } else {

@@ -1,9 +1,11 @@
 //! The kinds of controller, and what can be seen of each.
 
+use er_genome::Span;
 use er_lanes::picture::{Gauge, GaugeKind};
 use er_lanes::setting::BadSetting;
-use er_neuro::{Architecture, Coordination, Unit, Wiring};
+use er_neuro::{Architecture, Circuit, Coordination, Ctrnn, Dynamics, Source, Unit, Wiring};
 use er_rules::{Classifiers, Composition, Grammar, Rule, RuleSet, TextError, Tree, Vocabulary};
+use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Program};
@@ -17,6 +19,12 @@ pub enum Form {
     Network(Architecture),
     /// Several networks, of which one chooses between the others.
     Coordinated(Coordination),
+    /// A continuous-time network of one shape.
+    Ctrnn(Ctrnn),
+    /// A continuous-time network of any shape.
+    Circuit(Dynamics),
+    /// A gait.
+    FootPath(FootPath),
     /// A rule set.
     Rules(Vocabulary),
     /// Expression trees.
@@ -31,6 +39,9 @@ impl Form {
         match self {
             Self::Network(_) => "network",
             Self::Coordinated(_) => "coordinated network",
+            Self::Ctrnn(_) => "CTRNN",
+            Self::Circuit(_) => "circuit",
+            Self::FootPath(_) => "foot path",
             Self::Rules(_) => "rule set",
             Self::Tree(_) => "tree",
             Self::Classifiers(_) => "classifier system",
@@ -42,23 +53,46 @@ impl Form {
         if let Self::Network(architecture) = self { Some(architecture) } else { None }
     }
 
-    /// Its words, if its genes are a [`Program`] and not weights.
-    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+    /// What its neurons do, if it is a continuous-time network.
+    pub fn dynamics(&self) -> Option<&Dynamics> {
         match self {
-            Self::Network(_) | Self::Coordinated(_) => None,
-            Self::Rules(vocabulary)
-            | Self::Tree(Grammar { vocabulary, .. })
-            | Self::Classifiers(Composition { vocabulary, .. }) => Some(vocabulary),
+            Self::Ctrnn(Ctrnn { dynamics, .. }) | Self::Circuit(dynamics) => Some(dynamics),
+            _ => None,
         }
     }
 
-    /// How many weights it has.
+    /// Its words, if it is rules, trees or classifiers.
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        match self {
+            Self::Rules(vocabulary)
+            | Self::Tree(Grammar { vocabulary, .. })
+            | Self::Classifiers(Composition { vocabulary, .. }) => Some(vocabulary),
+            _ => None,
+        }
+    }
+
+    /// Whether its genes are a [`Program`], and not weights.
+    pub fn is_program(&self) -> bool {
+        matches!(self, Self::Circuit(_)) || self.vocabulary().is_some()
+    }
+
+    /// How many weights, or other numbers, it has.
     pub fn weights(&self) -> usize {
         match self {
+            Self::Network(shape) => shape.weight_count(),
             Self::Coordinated(shape) => {
                 shape.networks().map(|it| it.architecture.weight_count()).sum()
             }
-            _ => self.network().map_or(0, Architecture::weight_count),
+            _ => self.spans().len(),
+        }
+    }
+
+    /// The range of each of those, if they have ranges of their own.
+    pub(crate) fn spans(&self) -> Vec<Span> {
+        match self {
+            Self::Ctrnn(shape) => shape.blueprint().spans().to_vec(),
+            Self::FootPath(path) => path.genes().iter().map(|gene| gene.scale.into()).collect(),
+            _ => Vec::new(),
         }
     }
 
@@ -71,29 +105,12 @@ impl Form {
         match self {
             Self::Network(architecture) => architecture.check(),
             Self::Coordinated(shape) => shape.check(),
+            Self::Ctrnn(shape) => shape.check(),
+            Self::Circuit(dynamics) => dynamics.check(),
+            Self::FootPath(path) => path.check().map_err(|bad| bad.under("path")),
             Self::Rules(vocabulary) => vocabulary.check(),
             Self::Tree(grammar) => grammar.check(),
             Self::Classifiers(composition) => composition.check(),
-        }
-    }
-
-    /// The program in `text`. A network has none.
-    pub fn parse(&self, text: &str) -> Result<Option<Program>, TextError> {
-        Ok(Some(match self {
-            Self::Network(_) | Self::Coordinated(_) => return Ok(None),
-            Self::Rules(vocabulary) => Program::Rules(RuleSet::parse(text, vocabulary)?),
-            Self::Tree(grammar) => Program::Tree(Tree::parse(text, grammar)?),
-            Self::Classifiers(parts) => Program::Classifiers(Classifiers::parse(text, parts)?),
-        }))
-    }
-
-    /// The text of a `program` of this form.
-    pub fn print(&self, program: &Program) -> String {
-        match (self, program) {
-            (Self::Rules(vocabulary), Program::Rules(rules)) => rules.to_text(vocabulary),
-            (Self::Tree(grammar), Program::Tree(tree)) => tree.to_text(grammar),
-            (Self::Classifiers(parts), Program::Classifiers(system)) => system.to_text(parts),
-            _ => String::new(),
         }
     }
 
@@ -103,12 +120,46 @@ impl Form {
             _ if self == other => None,
             _ if noun != others => Some(format!("it is a {noun}, not a {others}")),
             _ if self.vocabulary() != other.vocabulary() => Some("it has other `words`".to_owned()),
+            Self::Ctrnn(_) | Self::Circuit(_) if self.dynamics() != other.dynamics() => Some(
+                format!("its {noun} has other `neurons`, `ranges`, `substeps` or `plasticity`"),
+            ),
             _ => Some(format!("its {noun} has another shape")),
         }
     }
 }
 
 impl Design {
+    /// The program in `text`, if its controller is one.
+    pub fn parse(&self, text: &str) -> Result<Option<Program>, TextError> {
+        Ok(Some(match &self.form {
+            Form::Circuit(dynamics) => Program::Circuit(self.parse_circuit(text, dynamics)?),
+            Form::Rules(vocabulary) => Program::Rules(RuleSet::parse(text, vocabulary)?),
+            Form::Tree(grammar) => Program::Tree(Tree::parse(text, grammar)?),
+            Form::Classifiers(parts) => Program::Classifiers(Classifiers::parse(text, parts)?),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The text of a `program` for it.
+    pub fn print(&self, program: &Program) -> String {
+        match (&self.form, program) {
+            (_, Program::Circuit(circuit)) => self.print_circuit(circuit),
+            (Form::Rules(vocabulary), Program::Rules(rules)) => rules.to_text(vocabulary),
+            (Form::Tree(grammar), Program::Tree(tree)) => tree.to_text(grammar),
+            (Form::Classifiers(parts), Program::Classifiers(system)) => system.to_text(parts),
+            _ => String::new(),
+        }
+    }
+
+    /// The neurons and links that these `weights` or this `program` give, if it is a continuous-time network.
+    pub(crate) fn circuit(&self, weights: &[f32], program: Option<&Program>) -> Option<Circuit> {
+        match (&self.form, program) {
+            (Form::Ctrnn(shape), _) => Some(shape.blueprint().express(weights).clone()),
+            (_, Some(Program::Circuit(circuit))) => Some(circuit.clone()),
+            _ => None,
+        }
+    }
+
     /// A gauge for each value that inspecting its controller gives, but for any that are motors.
     pub(crate) fn insides(&self, program: Option<&Program>) -> Vec<Option<Gauge>> {
         let firing = |name: &str, rules: &[Rule], words: &Vocabulary| {
@@ -116,7 +167,14 @@ impl Design {
             Some(Gauge { labels, ..Gauge::new(GaugeKind::Rule, name) })
         };
         let choice = |name, labels| Some(Gauge { labels, ..Gauge::new(GaugeKind::Choice, name) });
+        let cells = |count| {
+            let gauge =
+                |at| Gauge::new(GaugeKind::Neuron, self.name_of_source(Source::Neuron(at as u16)));
+            (0..count).map(|at| (at >= self.interface.outputs.len()).then(|| gauge(at))).collect()
+        };
         match (&self.form, program) {
+            (Form::Ctrnn(shape), _) => cells(shape.dynamics.neurons),
+            (_, Some(Program::Circuit(circuit))) => cells(circuit.neurons.len()),
             (Form::Network(architecture), _) => self.neurons(architecture),
             (Form::Coordinated(shape), _) => {
                 vec![choice("driving", shape.modules.iter().map(|it| it.name.clone()).collect())]

@@ -1,6 +1,9 @@
 //! What tells one individual from another.
 
-use er_lanes::setting::{BadSetting, require};
+use std::collections::BTreeMap;
+
+use er_lanes::setting::{BadSetting, require, require_within};
+use er_neuro::Circuit;
 use er_rules::{Classifiers, RuleSet, Tree};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +12,7 @@ use super::{Design, Repertoire};
 /// The genes of all the teams' controllers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Genome {
-    /// Those of each network, one team after another.
+    /// The numbers of each network or foot path, one team after another, and then those of each body.
     pub weights: Vec<f32>,
     /// One for each team that has a text, in order.
     pub programs: Vec<Program>,
@@ -28,6 +31,8 @@ pub enum Program {
     Tree(Tree),
     /// A classifier system.
     Classifiers(Classifiers),
+    /// Neurons and links.
+    Circuit(Circuit),
 }
 
 /// One team's genes, as files hold them.
@@ -40,6 +45,9 @@ pub struct Mind {
     /// The lines of its program.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub text: Vec<String>,
+    /// The value of each gene of its body.
+    #[serde(rename = "build", skip_serializing_if = "BTreeMap::is_empty")]
+    pub body: BTreeMap<String, f32>,
     /// The names of its routine's behaviours.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub routine: Vec<String>,
@@ -60,20 +68,23 @@ impl Genome {
         let (mut weights, mut programs) = (&self.weights[..], self.programs.iter());
         designs.iter().map(move |design| {
             let own = weights.split_off(..design.form.weights()).unwrap_or_default();
-            (design, own, design.form.vocabulary().and_then(|_| programs.next()))
+            (design, own, design.form.is_program().then(|| programs.next()).flatten())
         })
     }
 
     /// Its genes, team by team.
     pub(crate) fn minds(&self, designs: &[Design]) -> Vec<Mind> {
+        let genes: usize = designs.iter().map(|design| design.body.len()).sum();
+        let mut bodies = self.weights[self.weights.len() - genes..].iter().copied();
         let mind = |(design, weights, program): (&Design, &[f32], Option<&Program>)| {
-            let text = program.map(|program| design.form.print(program)).unwrap_or_default();
+            let text = program.map(|program| design.print(program)).unwrap_or_default();
             let name = |&gene: &u16| {
                 Some(design.repertoire.as_ref()?.behaviours[usize::from(gene)].clone())
             };
             Mind {
                 weights: weights.to_vec(),
                 text: text.lines().map(String::from).collect(),
+                body: design.body.iter().map(|gene| gene.name.clone()).zip(&mut bodies).collect(),
                 routine: self.routine.iter().filter_map(name).collect(),
             }
         };
@@ -84,23 +95,39 @@ impl Genome {
     pub(crate) fn of<'a>(
         minds: impl IntoIterator<Item = (&'a Design, &'a Mind)>,
     ) -> Result<Self, BadSetting> {
-        let mut genome = Self::default();
-        for (Design { form, repertoire, .. }, Mind { weights, text, routine }) in minds {
+        let (mut genome, mut bodies) = (Self::default(), Vec::new());
+        for (design, Mind { weights, text, body, routine }) in minds {
+            let Design { form, repertoire, interface, .. } = design;
             form.check()?;
+            let sizes = form.dynamics().map(|it| (it.inputs, it.outputs));
+            let fits = sizes
+                .is_none_or(|sizes| sizes == (interface.inputs.len(), interface.outputs.len()));
+            require(fits, "interface", "the network has other numbers of inputs or outputs")?;
             let (noun, needed, given) = (form.noun(), form.weights(), weights.len());
             require(
                 needed == given,
                 "weights",
                 format_args!("the {noun} needs {needed}, not {given}"),
             )?;
+            for (index, (&weight, span)) in weights.iter().zip(form.spans()).enumerate() {
+                require_within(format_args!("weights.{index}"), weight, span.low..=span.high)?;
+            }
             genome.weights.extend(weights);
             require(
-                text.is_empty() || form.vocabulary().is_some(),
-                "text",
-                "a network has only `weights`",
+                body.len() == design.body.len(),
+                "build",
+                "needs a value for each gene of the `body`, and no other",
             )?;
+            for gene in &design.body {
+                let key = format!("build.{}", gene.name);
+                let value =
+                    *body.get(&gene.name).ok_or_else(|| BadSetting::new(&key, "is missing"))?;
+                require_within(key, value, gene.scale[0]..=gene.scale[1])?;
+                bodies.push(value);
+            }
+            require(text.is_empty() || form.is_program(), "text", "a network has only `weights`")?;
             genome.programs.extend(
-                form.parse(&text.join("\n")).map_err(|error| BadSetting::new("text", error))?,
+                design.parse(&text.join("\n")).map_err(|error| BadSetting::new("text", error))?,
             );
             let Repertoire { length, behaviours } = repertoire.clone().unwrap_or_default();
             require(routine.len() == length, "routine", format_args!("needs {length} behaviours"))?;
@@ -113,6 +140,7 @@ impl Genome {
                 );
             }
         }
+        genome.weights.extend(bodies);
         Ok(genome)
     }
 }

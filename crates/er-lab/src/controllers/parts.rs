@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Design, Form, Genome};
 
-/// A team's controller, one of its modules, or its routine.
+/// A team's controller, one of its modules, its body or its routine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub team: usize,
-    /// The team's name, or else `TEAM.MODULE` or `TEAM.routine`.
+    /// The team's name, or else `TEAM.MODULE`, `TEAM.body` or `TEAM.routine`.
     pub name: String,
     pub genes: Genes,
 }
@@ -28,6 +28,11 @@ pub(crate) enum Genes {
 pub(crate) struct Parts(pub Vec<Part>);
 
 impl Part {
+    /// Whether it is the body of a team with this `design`. No module can have that name.
+    pub fn is_body(&self, design: &Design) -> bool {
+        !design.body.is_empty() && self.name.strip_suffix(".body") == Some(&design.robot)
+    }
+
     /// Whether `name` is its own, its team's or its module's.
     pub fn answers_to(&self, name: &str) -> bool {
         self.name == name || self.name.split('.').any(|own| own == name)
@@ -44,13 +49,15 @@ impl Parts {
                 Genes::Weights(weights.clone())
             };
             match form {
-                Form::Network(shape) => add(robot.clone(), next(shape.weight_count())),
+                Form::Network(_) | Form::Ctrnn(_) | Form::FootPath(_) => {
+                    add(robot.clone(), next(form.weights()))
+                }
                 Form::Coordinated(shape) => {
                     shape.networks().for_each(|it| {
                         add(format!("{robot}.{}", it.name), next(it.architecture.weight_count()))
                     });
                 }
-                Form::Rules(_) | Form::Tree(_) | Form::Classifiers(_) => {
+                Form::Circuit(_) | Form::Rules(_) | Form::Tree(_) | Form::Classifiers(_) => {
                     add(robot.clone(), Genes::Program(programs));
                     programs += 1;
                 }
@@ -58,6 +65,16 @@ impl Parts {
             if repertoire.is_some() {
                 add(format!("{robot}.routine"), Genes::Routine);
             }
+        }
+        for (team, Design { robot, body, .. }) in
+            designs.iter().enumerate().filter(|(_, it)| !it.body.is_empty())
+        {
+            weights = weights.end..weights.end + body.len();
+            parts.push(Part {
+                team,
+                name: format!("{robot}.body"),
+                genes: Genes::Weights(weights.clone()),
+            });
         }
         Self(parts)
     }

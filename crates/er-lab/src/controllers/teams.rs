@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, LaneSet, Lanes, Outcome, Seed};
-use er_neuro::{Coordinated, Networks};
+use er_neuro::{Blueprint, Coordinated, Networks, Plasticity};
 use er_rules::{ClassifierAgent, InLanes, RuleAgent, TreeAgent};
+use er_tasks::FootPaths;
 
+use super::circuits::CircuitTeam;
 use super::{Design, Form, Genome, Program};
 use crate::scenario::sections::Sections;
 
@@ -14,6 +16,9 @@ use crate::scenario::sections::Sections;
 enum Driver {
     Networks(Networks, Range<usize>),
     Coordinated(Coordinated, Range<usize>),
+    Ctrnn(CircuitTeam, Range<usize>, Blueprint),
+    Circuit(CircuitTeam, usize),
+    FootPath(FootPaths, Range<usize>),
     Rules(InLanes<RuleAgent>, usize),
     Tree(InLanes<TreeAgent>, usize),
     Classifiers(InLanes<ClassifierAgent>, usize),
@@ -25,6 +30,8 @@ macro_rules! with_controller {
         match $driver {
             Driver::Networks($controller, _) => $work,
             Driver::Coordinated($controller, _) => $work,
+            Driver::Ctrnn($controller, ..) | Driver::Circuit($controller, _) => $work,
+            Driver::FootPath($controller, _) => $work,
             Driver::Rules($controller, _) => $work,
             Driver::Tree($controller, _) => $work,
             Driver::Classifiers($controller, _) => $work,
@@ -42,35 +49,62 @@ struct Teams {
     teams: Vec<Team>,
     /// The genes of the routine, which follow the motors.
     routine: Vec<Lanes>,
+    /// Whether the share of neurons that are at ease follows those.
+    reports_homeostasis: bool,
+    /// How many weights come before the genes of the bodies.
+    weights: usize,
+    muted: Vec<usize>,
+    /// Scratch.
+    inputs: Vec<Lanes>,
     outputs: Vec<Lanes>,
 }
 
+/// The names of what a controller of these `designs` tells its task.
+pub(crate) fn reports(designs: &[Design]) -> Vec<String> {
+    let mut all = designs.iter().filter_map(|design| design.form.dynamics());
+    all.any(|it| it.plasticity == Plasticity::Homeostatic)
+        .then(|| "homeostasis".to_owned())
+        .into_iter()
+        .collect()
+}
+
 /// The controller of some `groups` of robots, each with genes of its own. A group is the index of a
-/// team of the scenario, and how many members it has.
+/// team of the scenario, and how many members it has. It reads zero for the `muted` inputs.
 pub(crate) fn controller(
     groups: impl Iterator<Item = (usize, usize)>,
     designs: &[Design],
     sections: &Sections,
+    muted: &[usize],
 ) -> Result<Box<dyn Controller<Genome = Genome>>, BadSetting> {
     let (mut teams, mut programs) = (Vec::new(), 0);
     let (mut genes, mut inputs, mut rewards) = (0..0, 0..0, 0..0);
+    let controllers: Vec<_> = sections.controllers().map(|(_, section)| section).collect();
     for (team, members) in groups {
         let (Design { interface, form, .. }, search) = (&designs[team], &sections.search);
         genes = genes.end..genes.end + form.weights();
         inputs = inputs.end..inputs.end + interface.inputs.len() * members;
         rewards.start = rewards.end;
         let outputs = interface.outputs.len();
+        let circuits = |dynamics| CircuitTeam::new(dynamics, controllers[team].noise, members);
         let driver = match form {
             Form::Network(shape) => {
                 Driver::Networks(Networks::for_team(shape.clone(), members)?, genes.clone())
             }
             Form::Coordinated(shape) => {
-                let active = sections.robot[team].controller.active()?;
+                let active = controllers[team].active()?;
                 Driver::Coordinated(
                     Coordinated::new(shape.clone(), active, members)?,
                     genes.clone(),
                 )
             }
+            Form::Ctrnn(shape) => {
+                Driver::Ctrnn(circuits(shape.dynamics)?, genes.clone(), shape.blueprint())
+            }
+            Form::Circuit(dynamics) => Driver::Circuit(circuits(*dynamics)?, programs),
+            Form::FootPath(path) => Driver::FootPath(
+                FootPaths::new(path, &interface.outputs, interface.step_seconds)?,
+                genes.clone(),
+            ),
             Form::Rules(words) => Driver::Rules(
                 InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
                 programs,
@@ -84,11 +118,36 @@ pub(crate) fn controller(
                 Driver::Classifiers(InLanes::new(agent, outputs, members), programs)
             }
         };
-        programs += usize::from(form.vocabulary().is_some());
+        programs += usize::from(form.is_program());
         teams.push(Team { driver, inputs: inputs.clone(), rewards: rewards.clone() });
     }
     let routine = vec![Lanes::ZERO; designs[0].repertoire.as_ref().map_or(0, |it| it.length)];
-    Ok(Box::new(Teams { teams, routine, outputs: Vec::new() }))
+    Ok(Box::new(Teams {
+        teams,
+        routine,
+        reports_homeostasis: !reports(designs).is_empty(),
+        weights: genes.end,
+        muted: muted.to_vec(),
+        inputs: Vec::new(),
+        outputs: Vec::new(),
+    }))
+}
+
+impl Teams {
+    /// The mean over the robots that have any.
+    fn homeostasis(&self) -> Lanes {
+        let (mut sum, mut count) = (Lanes::ZERO, 0.0);
+        for team in &self.teams {
+            let (Driver::Ctrnn(circuits, ..) | Driver::Circuit(circuits, _)) = &team.driver else {
+                continue;
+            };
+            for shares in circuits.homeostasis() {
+                (sum, count) =
+                    (Lanes(std::array::from_fn(|lane| sum[lane] + shares[lane])), count + 1.0);
+            }
+        }
+        Lanes(sum.0.map(|sum| sum / count))
+    }
 }
 
 impl Controller for Teams {
@@ -107,6 +166,15 @@ impl Controller for Teams {
                 Driver::Coordinated(networks, genes) => {
                     networks.load(lane, &genome.weights[genes.clone()])
                 }
+                Driver::Ctrnn(circuits, genes, blueprint) => {
+                    circuits.load(lane, blueprint.express(&genome.weights[genes.clone()]))
+                }
+                Driver::Circuit(circuits, at)
+                    if let Program::Circuit(own) = &genome.programs[*at] =>
+                {
+                    circuits.load(lane, own)
+                }
+                Driver::FootPath(paths, genes) => paths.load(lane, &genome.weights[genes.clone()]),
                 Driver::Rules(agents, at) if let Program::Rules(own) = &genome.programs[*at] => {
                     agents.load(lane, own)
                 }
@@ -123,14 +191,25 @@ impl Controller for Teams {
         }
     }
 
-    fn reset(&mut self, lane: usize) {
-        self.teams
-            .iter_mut()
-            .for_each(|team| with_controller!(&mut team.driver, it => it.reset(lane)));
+    fn body<'a>(&self, genome: &'a Genome) -> &'a [f32] {
+        &genome.weights[self.weights..]
+    }
+
+    fn reset(&mut self, lane: usize, seed: Seed) {
+        for (team, index) in self.teams.iter_mut().zip(0..) {
+            with_controller!(&mut team.driver, it => it.reset(lane, seed.child(index)));
+        }
     }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
-        if self.teams.len() == 1 && self.routine.is_empty() {
+        let inputs = if self.muted.is_empty() {
+            inputs
+        } else {
+            inputs.clone_into(&mut self.inputs);
+            self.muted.iter().for_each(|&input| self.inputs[input] = Lanes::ZERO);
+            &self.inputs
+        };
+        if self.teams.len() == 1 && self.routine.is_empty() && !self.reports_homeostasis {
             return with_controller!(&mut self.teams[0].driver, it => it.act(inputs));
         }
         self.outputs.clear();
@@ -140,7 +219,14 @@ impl Controller for Teams {
                 .extend_from_slice(with_controller!(&mut team.driver, it => it.act(inputs)));
         }
         self.outputs.extend_from_slice(&self.routine);
+        if self.reports_homeostasis {
+            self.outputs.push(self.homeostasis());
+        }
         &self.outputs
+    }
+
+    fn has_diverged(&self, lane: usize) -> bool {
+        self.teams.iter().any(|team| with_controller!(&team.driver, it => it.has_diverged(lane)))
     }
 
     fn inspect(&self, lane: usize, values: &mut Vec<f32>) {

@@ -53,8 +53,10 @@ impl Diagnosis {
         let (mut changes, mut faults) = (Vec::new(), BTreeMap::new());
         for (&part, &ailment) in &self.0 {
             match (part, ailment) {
-                (Part::Wheel { team, side }, Ailment::Weak(speed)) => {
-                    let body = &written.setup().robots[team].body;
+                (Part::Wheel { team, side }, Ailment::Weak(speed))
+                    if let Some(setup) = written.setup() =>
+                {
+                    let body = &setup.robots[team].body;
                     let gain = [body.left_gain, body.right_gain][side];
                     let ends =
                         [gain.low, gain.high].map(|end| f64::from(end) * f64::from(speed) / 100.0);

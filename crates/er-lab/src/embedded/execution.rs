@@ -1,6 +1,6 @@
 //! The execution system: the robot's own trials, and all that the monitor may know of them.
 
-use er_lanes::{LaneSet, Outcome, Seed, Task};
+use er_lanes::{LaneSet, Outcome, Seed, Task, begin_trial, outcome_of};
 use er_physics::{EngineKind, Pose, State};
 use er_tasks::ArenaTask;
 use rayon::prelude::*;
@@ -20,12 +20,14 @@ pub(super) fn run(
     monitor: &Monitor,
 ) -> Result<(Vec<Outcome>, Evidence), Error> {
     let run_some = |trials: &[Seed]| {
-        let (mut task, mut controller) = (robot.task(engine)?, robot.controller()?);
+        let task = robot.arena_task(engine, &robot.sections.trial, Vec::new());
+        let (mut task, mut controller) =
+            (task.map_err(|fault| robot.blame(fault))?, robot.controller()?);
         let (mut outcomes, mut evidence) = (Vec::new(), Evidence::default());
         controller.load(LANE, genome);
         for &seed in trials {
-            task.reset(LANE, seed).map_err(|fault| robot.blame(fault))?;
-            controller.reset(LANE);
+            begin_trial(&mut task, &mut *controller, LANE, seed)
+                .map_err(|fault| robot.blame(fault))?;
             let mut watch = monitor.watch(&mut evidence);
             loop {
                 let inputs = task.sense(LIVE);
@@ -38,7 +40,7 @@ pub(super) fn run(
                 }
             }
             watch.end();
-            outcomes.push(task.outcome(LANE));
+            outcomes.push(outcome_of(&task, &*controller, LANE));
         }
         Ok((outcomes, evidence))
     };

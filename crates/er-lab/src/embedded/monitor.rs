@@ -90,7 +90,7 @@ struct Streak {
 
 impl Monitor {
     pub fn new(written: &Experiment) -> Self {
-        let step = written.setup().step.high;
+        let step = written.step_seconds();
         let expect = |robot: &Robot| {
             let of_rules = written
                 .sections
@@ -132,7 +132,7 @@ impl Monitor {
                 }),
             }
         };
-        Self { teams: written.setup().robots.iter().map(expect).collect() }
+        Self { teams: written.setup().iter().flat_map(|setup| &setup.robots).map(expect).collect() }
     }
 
     /// Begins a trial, which adds to this `evidence`.

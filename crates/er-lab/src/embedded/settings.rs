@@ -5,10 +5,10 @@ use er_physics::EngineKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Override;
 use crate::scenario::coevolution::Coevolution;
 use crate::scenario::search::SearchKind;
 use crate::scenario::sections::{Sections, check_trials};
+use crate::{Design, Override};
 
 /// [Continuous and embedded learning](embedded.md).
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -34,7 +34,7 @@ impl Default for EmbeddedSection {
 }
 
 impl EmbeddedSection {
-    pub fn check(&self, scenario: &Sections) -> Result<(), BadSetting> {
+    pub fn check(&self, scenario: &Sections, designs: &[Design]) -> Result<(), BadSetting> {
         require_within("embedded.trials", self.trials, 1..=10_000)?;
         require_within("embedded.contenders", self.contenders, 1..=1000)?;
         let entrants = 2 + self.contenders * scenario.search.populations;
@@ -44,6 +44,8 @@ impl EmbeddedSection {
         let is_whole =
             search.coevolution != Coevolution::Competitive && search.kind != SearchKind::Embodied;
         require(is_whole && search.evolve.is_none(), "embedded", cause)?;
+        let is_given = designs.iter().all(|design| design.body.is_empty());
+        require(is_given, "embedded", "the robot already has its body, so it can have no `genes`")?;
         for (index, stage) in scenario.stage.iter().enumerate() {
             let cause = "with `embedded`, a stage is what happens to the robot, and the search is not told of it";
             require(stage.until.is_none(), format!("stage.{index}.until"), cause)?;

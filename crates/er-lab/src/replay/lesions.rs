@@ -1,11 +1,11 @@
 //! What a controller loses without each of its sensors, neurons, modules and rules.
 
 use er_lanes::{LANES, Outcome};
-use er_neuro::{Architecture, Lesion, Unit};
+use er_neuro::{Architecture, Lesion, Rule, Source, Unit};
 
-use super::{ANALYSED_ON, Replay, qualified};
+use super::{Replay, qualified};
 use crate::pool::mean;
-use crate::{Design, Error, Evaluator, Experiment, Genome, Program};
+use crate::{Design, Error, Evaluator, Experiment, Form, Genome, Mind, Program};
 
 /// About how long all the trials may take, in nanoseconds.
 const EFFORT: f64 = 5e8;
@@ -13,7 +13,7 @@ const MOST_TRIALS: usize = 64;
 /// A controller with more pieces than this is tried only without its sensors.
 const MOST_PIECES: usize = 100;
 
-/// The scores of a controller with one piece cut out at a time, on `fast`.
+/// The scores of a controller with one piece cut out at a time, on the quickest engine.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesions {
     /// How many of the test's trials each was given.
@@ -43,10 +43,19 @@ impl Replay {
     /// Tries every lesion, unless even a few trials of each would take more than a moment, or
     /// there is no finite score to compare with.
     pub fn lesions(&self) -> Result<Option<Lesions>, Error> {
-        let designs = self.experiment.designs();
+        let (experiment, genome) = &self.as_circuits()?;
+        let designs = experiment.designs();
         let name = |design: &Design, piece: &str| qualified(designs, design, piece);
         let sensors: usize = designs.iter().map(|design| design.interface.inputs.len()).sum();
-        let pieces: usize = self.cuts().count();
+        let pieces: usize = cuts(designs, genome).count();
+        if sensors + pieces == 0 {
+            return Ok(Some(Lesions {
+                trials: 0,
+                intact: f64::NAN,
+                losses: Vec::new(),
+                untried: 0,
+            }));
+        }
         let untried = if pieces > MOST_PIECES { pieces } else { 0 };
         let each = self.cost()?.trial * (1 + sensors + pieces - untried) as f64;
         let affordable = (EFFORT / each) as usize;
@@ -57,10 +66,10 @@ impl Replay {
         }
         let seeds: Vec<_> = (1..=trials).map(|trial| self.seed(trial)).collect();
         let score = |experiment: &Experiment, genomes: &[Genome]| {
-            Evaluator::new(experiment, ANALYSED_ON)?.outcomes(genomes, &seeds)
+            Evaluator::new(experiment, experiment.quickest_engine())?.outcomes(genomes, &seeds)
         };
-        let whole = std::slice::from_ref(&self.genome);
-        let intact = score(&self.experiment, whole)?;
+        let whole = std::slice::from_ref(genome);
+        let intact = score(experiment, whole)?;
         if intact.iter().any(|trial| !trial.fitness.is_finite()) {
             return Ok(None);
         }
@@ -79,18 +88,18 @@ impl Replay {
 
         let mut losses = Vec::new();
         for (team, design) in designs.iter().enumerate() {
-            for input in &design.interface.inputs {
-                let outcomes = score(&self.experiment.without_input(team, &input.name), whole)?;
+            for (index, input) in design.interface.inputs.iter().enumerate() {
+                let outcomes = score(&experiment.without_input(team, index), whole)?;
                 losses.push(loss(name(design, &input.name), true, &outcomes));
             }
         }
         let cut = |(design, cut): (&Design, Cut)| {
-            let mut genome = self.genome.clone();
+            let mut genome = genome.clone();
             (name(design, &cut.make(design, &mut genome)), genome)
         };
         let (names, genomes): (Vec<_>, Vec<_>) =
-            self.cuts().take(pieces - untried).map(cut).unzip();
-        let outcomes = score(&self.experiment, &genomes)?;
+            cuts(designs, genome).take(pieces - untried).map(cut).unzip();
+        let outcomes = score(experiment, &genomes)?;
         losses.extend(
             names
                 .into_iter()
@@ -100,33 +109,45 @@ impl Replay {
         Ok(Some(Lesions { trials, intact: mean(&intact, |trial| trial.fitness), losses, untried }))
     }
 
-    /// Every neuron and module of its networks, and every rule of its rule sets.
-    fn cuts(&self) -> impl Iterator<Item = (&Design, Cut)> {
-        let (mut first, mut programs) = (0, 0);
-        self.genome.parts(self.experiment.designs()).flat_map(move |(design, weights, program)| {
-            let lesions = design.form.network().map(Architecture::lesions).unwrap_or_default();
-            let rules = if let Some(Program::Rules(set)) = program { set.rules.len() } else { 0 };
-            let (start, index) = (first, programs);
-            (first, programs) = (first + weights.len(), programs + usize::from(program.is_some()));
-            let of_network = lesions.into_iter().map(move |lesion| Cut::Network { start, lesion });
-            let cuts =
-                of_network.chain((0..rules).map(move |rule| Cut::Rule { program: index, rule }));
-            cuts.map(move |cut| (design, cut))
-        })
+    /// The same controller, with a circuit for each CTRNN, whose neurons may share their genes.
+    fn as_circuits(&self) -> Result<(Experiment, Genome), Error> {
+        let (mut experiment, mut brains) = (self.experiment.clone(), self.brains());
+        for (design, brain) in experiment.designs.iter_mut().zip(&mut brains) {
+            if let Form::Ctrnn(shape) = &design.form {
+                let text = brain.text().into_iter().collect();
+                brain.mind = Mind { weights: Vec::new(), text, ..brain.mind.clone() };
+                design.form = Form::Circuit(shape.dynamics);
+            }
+        }
+        let genome = Genome::of(experiment.designs().iter().zip(brains.iter().map(|it| &it.mind)));
+        Ok((experiment, genome.map_err(|bad| Error::Misfit(bad.to_string()))?))
     }
+}
+
+/// Every neuron and module of a `genome`'s networks, and every rule of its rule sets.
+fn cuts<'a>(designs: &'a [Design], genome: &'a Genome) -> impl Iterator<Item = (&'a Design, Cut)> {
+    let (mut first, mut programs) = (0, 0);
+    genome.parts(designs).flat_map(move |(design, weights, program)| {
+        let lesions = design.form.network().map(Architecture::lesions).unwrap_or_default();
+        let pieces = match program {
+            Some(Program::Rules(set)) => set.rules.len(),
+            Some(Program::Circuit(circuit)) => circuit.neurons.len(),
+            _ => 0,
+        };
+        let (start, index) = (first, programs);
+        (first, programs) = (first + weights.len(), programs + usize::from(program.is_some()));
+        let of_network = lesions.into_iter().map(move |lesion| Cut::Network { start, lesion });
+        let cuts = of_network.chain((0..pieces).map(move |piece| Cut::Program { index, piece }));
+        cuts.map(move |cut| (design, cut))
+    })
 }
 
 /// A piece of a genome.
 enum Cut {
     /// Of the network whose weights begin at `start`.
-    Network {
-        start: usize,
-        lesion: Lesion,
-    },
-    Rule {
-        program: usize,
-        rule: usize,
-    },
+    Network { start: usize, lesion: Lesion },
+    /// A rule or a neuron of the program with this `index`.
+    Program { index: usize, piece: usize },
 }
 
 impl Cut {
@@ -144,12 +165,22 @@ impl Cut {
                     Lesion::Copy(copy) => format!("module {copy}"),
                 }
             }
-            Self::Rule { program, rule } => {
-                if let Program::Rules(set) = &mut genome.programs[program] {
-                    set.rules.remove(rule);
+            Self::Program { index, piece } => match &mut genome.programs[index] {
+                Program::Circuit(circuit) => {
+                    let neuron = Source::Neuron(piece as u16);
+                    circuit.neurons[piece].gain = 0.0;
+                    for link in circuit.links.iter_mut().filter(|link| link.from == neuron) {
+                        (link.weight, link.rule) = (0.0, Rule::Fixed);
+                    }
+                    design.name_of_source(neuron)
                 }
-                format!("rule {rule}")
-            }
+                program => {
+                    if let Program::Rules(set) = program {
+                        set.rules.remove(piece);
+                    }
+                    format!("rule {piece}")
+                }
+            },
         }
     }
 }

@@ -9,7 +9,6 @@ use std::str::FromStr;
 
 use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
-use er_physics::EngineKind;
 
 pub use self::lesions::{Lesions, Loss};
 pub use self::phases::ModuleUse;
@@ -170,6 +169,3 @@ impl Replay {
 fn qualified(designs: &[Design], design: &Design, name: &str) -> String {
     if designs.len() > 1 { format!("{}.{name}", design.robot) } else { name.to_owned() }
 }
-
-/// Analyses take many trials, so they run on this engine whatever the test's is.
-const ANALYSED_ON: EngineKind = EngineKind::Fast;

@@ -4,7 +4,7 @@ use er_lanes::LANES;
 use er_lanes::picture::GaugeKind;
 use er_tasks::formula::is_true;
 
-use super::{ANALYSED_ON, Replay, Trace};
+use super::{Replay, Trace};
 use crate::Error;
 
 /// Trials are followed until they add up to this many steps, or this many nanoseconds.
@@ -12,7 +12,7 @@ const ENOUGH_STEPS: usize = 30_000;
 const EFFORT: f64 = 1e8;
 const MOST_TRIALS: usize = 30;
 
-/// Steps, counted by phase and by the module that decided them, on `fast`.
+/// Steps, counted by phase and by the module that decided them, on the quickest engine.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModuleUse {
     /// How many of the test's trials were followed.
@@ -73,7 +73,7 @@ impl Replay {
         let enough = ENOUGH_STEPS.min((EFFORT / (self.cost()?.step * LANES as f64)) as usize);
         while used.trials < MOST_TRIALS.min(self.trials.len()) && steps < enough {
             used.trials += 1;
-            let task = Box::new(experiment.task_with_phases(ANALYSED_ON)?);
+            let task = experiment.task_with_phases()?;
             let mut trace =
                 Trace::of(task, experiment, &self.genome, used.trials, self.seed(used.trials))?;
             let choices = trace

@@ -1,7 +1,7 @@
 //! One trial, a step at a time, with all that can be seen of it.
 
 use er_lanes::picture::{Figure, Gauge, GaugeKind, Part};
-use er_lanes::{Controller, LaneSet, Lanes, Seed, Task};
+use er_lanes::{Controller, LaneSet, Lanes, Seed, Task, begin_trial, load_genome, outcome_of};
 use er_physics::EngineKind;
 
 use super::qualified;
@@ -42,7 +42,7 @@ impl Trace {
         trial: usize,
         seed: Seed,
     ) -> Result<Self, Error> {
-        Self::of(Box::new(experiment.task(engine)?), experiment, genome, trial, seed)
+        Self::of(experiment.task(engine)?, experiment, genome, trial, seed)
     }
 
     pub(super) fn of(
@@ -53,9 +53,9 @@ impl Trace {
         seed: Seed,
     ) -> Result<Self, Error> {
         let mut controller = experiment.controller()?;
-        controller.load(LANE, genome);
-        controller.reset(LANE);
-        task.reset(LANE, seed).map_err(|fault| experiment.blame(fault))?;
+        load_genome(&mut *task, &mut *controller, LANE, genome);
+        begin_trial(&mut *task, &mut *controller, LANE, seed)
+            .map_err(|fault| experiment.blame(fault))?;
 
         let (taps, mut gauges): (_, Vec<_>) = taps(experiment, genome).into_iter().unzip();
         gauges.extend(task.gauges());
@@ -79,7 +79,10 @@ impl Trace {
         self.task.act(LIVE, &self.outputs);
         self.step += 1;
         if self.task.judge(LIVE).contains(LANE) {
-            self.score = Some(TrialScore::new(self.trial, &self.task.outcome(LANE)));
+            self.score = Some(TrialScore::new(
+                self.trial,
+                &outcome_of(&*self.task, &*self.controller, LANE),
+            ));
         }
         self.decide();
         true
@@ -137,7 +140,7 @@ impl Trace {
 fn taps(experiment: &Experiment, genome: &Genome) -> Vec<(Tap, Gauge)> {
     let (designs, mut taps) = (experiment.designs(), Vec::new());
     let (mut input, mut output, mut inside) = (0, 0, 0);
-    for ((design, _, program), robot) in genome.parts(designs).zip(&experiment.setup().robots) {
+    for ((design, _, program), members) in genome.parts(designs).zip(experiment.teams()) {
         let (interface, insides) = (&design.interface, design.insides(program));
         let mut add = |tap, gauge: Gauge| {
             taps.push((tap, Gauge { name: qualified(designs, design, &gauge.name), ..gauge }));
@@ -151,8 +154,8 @@ fn taps(experiment: &Experiment, genome: &Genome) -> Vec<(Tap, Gauge)> {
         for (at, gauge) in insides.iter().enumerate() {
             gauge.iter().for_each(|gauge| add(Tap::Inside(inside + at), gauge.clone()));
         }
-        input += interface.inputs.len() * robot.count;
-        output += interface.outputs.len() * robot.count;
+        input += interface.inputs.len() * members;
+        output += interface.outputs.len() * members;
         inside += insides.len();
     }
     taps

@@ -170,13 +170,16 @@ impl Search {
             )?;
         }
         if self.kind == SearchKind::Embodied {
-            let is_a_swarm =
-                designs.len() == 1 && sections.robot[0].count > 1 && designs[0].form.weights() > 0;
+            let is_a_swarm = matches!(&sections.robot[..], [team] if team.count > 1)
+                && designs[0].form.weights() > 0;
             require(
                 is_a_swarm,
                 "kind",
                 "embodied evolution needs one team, of two or more robots with networks",
             )?;
+            let cause =
+                "in embodied evolution the robots keep their bodies, so they can have no `genes`";
+            require(designs[0].body.is_empty(), "kind", cause)?;
             let is_whole = self.coevolution == Coevolution::None && self.evolve.is_none();
             require(
                 is_whole,

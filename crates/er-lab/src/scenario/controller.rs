@@ -1,15 +1,20 @@
-//! A robot's `controller`.
+//! The `controller` of a robot or a task.
 
 use std::collections::BTreeMap;
 
 use er_lanes::setting::{BadSetting, require};
-use er_neuro::{Architecture, Coordination, Feedback, Module, Wiring};
+use er_neuro::{
+    Architecture, Coordination, Feedback, Module, Plasticity, Sensing, Sharing, Wiring,
+};
 use er_physics::check_name;
 use er_rules::{Behaviour, Composition, Grammar, Move};
 use er_tasks::formula::Formula;
+use er_tasks::{FootPath, FootPaths};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::circuit::RangesSection;
+use super::socket::Socket;
 use super::words::{WordSection, find_words, vocabulary};
 use crate::{Form, Interface};
 
@@ -18,10 +23,12 @@ use crate::{Form, Interface};
 const STEPS: f64 = 20.0;
 const CLASSIFIER_STEPS: f64 = 4.0;
 
-/// A network of logistic units in fully connected layers, or [a program](programs.md). A kind ignores
-/// the keys of the others, so that one override can change it.
+/// A network of logistic units in fully connected layers, [a continuous-time network](circuits.md),
+/// [a program](programs.md) or [a foot path](legs.md#the-quadruped). A kind ignores the keys of the others,
+/// so that one override can change it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Controller")]
 pub(crate) struct ControllerSection {
     /// What it is.
     kind: Kind,
@@ -51,7 +58,36 @@ pub(crate) struct ControllerSection {
     coordinator: CoordinatorSection,
     /// The names of those that it may choose. Without this, all. A stage may change it.
     active: Option<Vec<String>>,
-    /// The rules or the tree that the search starts from. Without this, it starts at random, and a
+    /// How many neurons a CTRNN has, with those of its outputs. By default, two more than it needs. For a
+    /// circuit, the most that it may grow to: by default, sixteen more.
+    pub(super) neurons: Option<usize>,
+    /// What the numbers of a CTRNN or a circuit can be.
+    #[serde(default)]
+    pub(super) ranges: RangesSection,
+    /// How many Euler steps it takes in each control step.
+    #[serde(default = "one")]
+    pub(super) substeps: u32,
+    /// The standard deviation of the noise that is added to each neuron's activity in each of those.
+    #[serde(default)]
+    pub noise: f32,
+    /// How its weights change during a trial.
+    #[serde(default)]
+    pub(super) plasticity: Plasticity,
+    /// Where a CTRNN's inputs go.
+    #[serde(default)]
+    pub(super) sensing: Sensing,
+    /// Which of its links have the same genes.
+    #[serde(default)]
+    pub(super) sharing: Sharing,
+    /// Whether its left side is the mirror image of its right.
+    #[serde(default)]
+    pub(super) symmetric: bool,
+    /// Makes it one small network for each limb of this many pairs, all alike and linked to their neighbours.
+    pub(super) segments: Option<usize>,
+    /// The ranges of a foot path.
+    #[serde(default)]
+    path: FootPath,
+    /// The rules, the tree or the circuit that the search starts from. Without this, it starts at random, and a
     /// classifier system starts empty.
     pub text: Option<String>,
     /// Names and scales for a program's inputs and outputs. A later entry refines an earlier.
@@ -140,6 +176,12 @@ enum Kind {
     EmergentModular,
     /// A network for each `module`, and a `coordinator`.
     Coordinated,
+    /// A continuous-time recurrent network of one shape, whose numbers evolve.
+    Ctrnn,
+    /// The same, whose neurons and links evolve too.
+    Circuit,
+    /// A gait for the quadruped.
+    FootPath,
     /// A rule set, in the manner of SAMUEL.
     Rules,
     /// An expression tree, for genetic programming.
@@ -160,13 +202,18 @@ enum FedBack {
     Hidden,
 }
 
+fn one() -> u32 {
+    1
+}
+
 fn two() -> usize {
     2
 }
 
 impl ControllerSection {
-    /// The controller for these inputs and outputs.
-    pub fn form(&self, interface: &Interface) -> Result<Form, BadSetting> {
+    /// The controller for this `socket`.
+    pub(super) fn form(&self, socket: &Socket) -> Result<Form, BadSetting> {
+        let interface = &socket.interface;
         let words = |steps| vocabulary(&self.words, interface, steps);
         let form = match self.kind {
             Kind::FeedForward => self.network(interface, Wiring::FeedForward)?,
@@ -191,6 +238,12 @@ impl ControllerSection {
                 self.network(interface, Wiring::EmergentModular { modules: self.modules })?
             }
             Kind::Coordinated => Form::Coordinated(self.coordination(interface)?),
+            Kind::Ctrnn => Form::Ctrnn(self.ctrnn(socket)?),
+            Kind::Circuit => Form::Circuit(self.circuit(interface)?),
+            Kind::FootPath => {
+                FootPaths::new(&self.path, &interface.outputs, interface.step_seconds)?;
+                Form::FootPath(self.path)
+            }
             Kind::Rules => Form::Rules(words(STEPS)?),
             Kind::Tree => {
                 let moves =
@@ -222,6 +275,11 @@ impl ControllerSection {
         let gains = self.gains(interface)?;
         let network = |key: &str, name: &str, reads: &Option<Vec<_>>, hidden: &[usize], outputs| {
             check_name(&format!("{key}.name"), name)?;
+            require(
+                name != "body",
+                format!("{key}.name"),
+                "the genes of the robot's body have this name",
+            )?;
             let reads =
                 find_words(&format!("{key}.reads"), reads.as_deref(), &[], &interface.inputs)?;
             let (gains, hidden) =

@@ -1,7 +1,9 @@
-//! Defaults that depend on other keys: a robot's figures on its model, and the arena on the map.
+//! Defaults that depend on other keys: a robot's figures on its model, the arena on the map, and the
+//! engines on the task.
 
 use er_lanes::setting::BadSetting;
 use er_physics::{Model, RingKind};
+use er_tasks::RigKind;
 use serde::Serialize;
 use toml::{Table, Value};
 
@@ -22,6 +24,15 @@ pub(super) fn fill_in(document: &Document) -> Result<Document, Error> {
         }
         // It stands in until the map has been read.
         document.set(&Override::new("world.arena.width", 1))?;
+    }
+    if let Some(kind) =
+        document.get("task.kind").and_then(|kind| kind.clone().try_into::<RigKind>().ok())
+    {
+        for key in ["search.engine", "test.engine"] {
+            if !document.has(key) {
+                document.set(&Override::new(key, kind.engine().to_string()))?;
+            }
+        }
     }
     let robots = document.tables.get_mut("robot").and_then(Value::as_array_mut);
     robots.into_iter().flatten().filter_map(Value::as_table_mut).for_each(fill_in_robot);

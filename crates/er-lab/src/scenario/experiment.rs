@@ -1,32 +1,31 @@
 //! A scenario as it stands for one stage or test: checked, and ready to build trials from.
 
-use std::collections::BTreeMap;
-
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, Seed, Task};
-use er_physics::{EngineKind, Fault, FaultKind, Robot, Setup};
-use er_tasks::{ArenaTask, Reward};
+use er_physics::{EngineKind, Setup};
+use er_tasks::{ArenaTask, Exchange, Reward, Trial};
 
+use super::arena::Arena;
+use super::controller::ControllerSection;
 use super::document::Document;
-use super::robot::RobotSection;
 use super::sections::Sections;
+use super::socket::Socket;
 use crate::seeds::{Purpose, seeds, target_seed};
-use crate::{
-    Design, Error, Genome, Interface, Map, Override, Program, Recording, Repertoire, controllers,
-};
+use crate::{Design, Error, Genome, Map, Override, Program, Recording, Repertoire, controllers};
 
 /// How many trials are laid out beforehand, to find a world that is too crowded.
 const REHEARSALS: u64 = 16;
 
-/// A world, its robots, the shapes of their controllers and a way to judge trials.
+/// A world and its robots, or else a rig; the shapes of their controllers; and a way to judge trials.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     pub(crate) document: Document,
     pub(crate) sections: Sections,
-    map: Option<Map>,
-    recordings: BTreeMap<String, Recording>,
-    setup: Setup,
-    designs: Vec<Design>,
+    /// It has this unless its scenario has a `task`.
+    arena: Option<Arena>,
+    pub(crate) designs: Vec<Design>,
+    /// The places, among all the robots' inputs, of any that a lesion keeps from the controller.
+    muted: Vec<usize>,
     given: Vec<Option<Program>>,
 }
 
@@ -44,100 +43,61 @@ impl Experiment {
                 routine.target = (0..routine.length).map(|_| draw()).collect();
             }
         }
-        let map = sections.map.as_ref().map(|map| map.load(&sections.saved_maps, &document));
-        let robots = sections.robot.iter().map(RobotSection::robot).collect();
-        let mut experiment = Self {
-            map: map.transpose()?,
-            recordings: BTreeMap::new(),
-            setup: Setup::with_teams(sections.world.clone(), robots, EngineKind::Fast),
-            designs: Vec::new(),
-            given: Vec::new(),
-            sections,
-            document,
-        };
-        experiment.furnish().map_err(|fault| experiment.blame(fault))?;
+        let arena = sections.world.as_ref().map(|world| Arena::new(world, &sections, &document));
+        let (arena, (designs, muted, given)) = (arena.transpose()?, Default::default());
+        let mut experiment = Self { document, sections, arena, designs, muted, given };
+        experiment.design().map_err(|fault| experiment.blame(fault))?;
         experiment.given = experiment.read_texts()?;
 
         let trials = (0..REHEARSALS).map(Seed);
         experiment.rehearse(trials.clone())?;
-        let tightest = experiment.setup.at_its_tightest();
-        if tightest != experiment.setup {
-            Self { setup: tightest, ..experiment.clone() }.rehearse(trials)?;
+        if let Some(arena) = &experiment.arena
+            && let setup = arena.setup.at_its_tightest()
+            && setup != arena.setup
+        {
+            let arena = Some(Arena { setup, ..arena.clone() });
+            Self { arena, ..experiment.clone() }.rehearse(trials)?;
         }
         Ok(experiment)
     }
 
-    /// Works the map and the recordings into the setup, and designs the controllers.
-    fn furnish(&mut self) -> Result<(), BadSetting> {
-        let Self { document, sections, setup, .. } = self;
-        if let Some((section, map)) = sections.map.as_ref().zip(self.map.as_ref()) {
-            map.furnish(section.scale.map_or(map.scale, |scale| scale.high), setup);
-            if let Some((robot, section)) = setup.robots.first_mut().zip(sections.robot.first()) {
-                robot.heading =
-                    section.heading.or(map.heading.map(Into::into)).unwrap_or(robot.heading);
-            }
-        }
-        for (team, section) in sections.robot.iter().enumerate() {
-            for (kind, file) in section.recordings() {
-                let read = || Recording::read(&document.source.folder().join(file));
-                let recording = sections.saved_recordings.get(file).cloned().map_or_else(read, Ok);
-                let key = format!("robot.{team}.recording.{}", kind.name());
-                let recording = recording.map_err(|error| BadSetting::new(key, error))?;
-                let ring = setup.robots[team].ring(kind);
-                if !document.has(&format!("robot.{team}.{}.range", kind.name())) {
-                    ring.range = recording.response.range().into();
-                }
-                ring.response = Some(recording.response.clone());
-                self.recordings.insert(file.clone(), recording);
-            }
-        }
-        setup.step = sections.trial.step;
-        setup.check()?;
-
-        for (team, section) in sections.robot.iter().enumerate() {
-            let key = format!("robot.{team}");
-            if let Some(name) =
-                section.inputs.iter().find(|&name| sections.trial.variables.contains_key(name))
-            {
-                let cause = format!(
-                    "no controller sees `trial.variables`; make `{name}` one of the robot's own `variables`"
-                );
-                return Err(BadSetting::new(format!("{key}.inputs"), cause));
-            }
-            setup.robots[team].inputs =
-                section.inputs(setup, team).map_err(|bad| bad.under(&key))?;
-            let robot = &setup.robots[team];
-            let interface = Interface {
-                inputs: robot.inputs.iter().map(|&sensor| setup.channel(team, sensor)).collect(),
-                outputs: robot.motors(),
-                step_seconds: setup.step.high,
-            };
-            let form = section.controller.form(&interface);
-            let form = form.map_err(|bad| bad.under("controller").under(&key))?;
+    /// Designs the controllers, and checks all that depends on them.
+    fn design(&mut self) -> Result<(), BadSetting> {
+        let Self { document, sections, arena, .. } = self;
+        let sockets = match arena {
+            Some(arena) => arena.furnish(sections, document)?,
+            None => sections
+                .task
+                .iter()
+                .map(|rig| Socket::of(rig, &sections.trial))
+                .collect::<Result<_, _>>()?,
+        };
+        for (socket, (key, section)) in sockets.into_iter().zip(sections.controllers()) {
+            let form = section.form(&socket).map_err(|bad| bad.under(key))?;
             let repertoire = sections.trial.routine.as_ref().map(|routine| Repertoire {
                 length: routine.length,
                 behaviours: routine.behaviour.iter().map(|it| it.name.clone()).collect(),
             });
-            self.designs.push(Design { robot: robot.name.clone(), interface, form, repertoire });
+            let Socket { robot, interface, body, .. } = socket;
+            self.designs.push(Design { robot, interface, form, body, repertoire });
         }
         self.sections.check(&self.designs)
     }
 
     fn read_texts(&self) -> Result<Vec<Option<Program>>, Error> {
-        let teams = self.designs.iter().zip(&self.sections.robot).enumerate();
-        let read = |(team, (design, section)): (usize, (&Design, &RobotSection))| {
-            let Some(text) =
-                section.controller.text.as_ref().filter(|text| !text.trim().is_empty())
-            else {
+        let read = |(design, (key, section)): (&Design, (String, &ControllerSection))| {
+            let Some(text) = section.text.as_ref().filter(|text| !text.trim().is_empty()) else {
                 return Ok(None);
             };
-            let key = format!("robot.{team}.controller.text");
-            design.form.parse(text).map_err(|error| self.document.blame_text(&key, text, error))
+            design
+                .parse(text)
+                .map_err(|error| self.document.blame_text(&format!("{key}.text"), text, error))
         };
-        teams.filter(|(_, (design, _))| design.form.vocabulary().is_some()).map(read).collect()
+        let teams = self.designs.iter().zip(self.sections.controllers());
+        teams.filter(|(design, _)| design.form.is_program()).map(read).collect()
     }
 
-    /// For each team that has no network, the program that the scenario writes out, if it does.
+    /// For each team whose controller is a program, the one that the scenario writes out, if it does.
     pub fn given(&self) -> &[Option<Program>] {
         &self.given
     }
@@ -151,7 +111,7 @@ impl Experiment {
 
     /// Lays `trials` out without running them, and fails if one cannot be.
     pub(super) fn rehearse(&self, mut trials: impl Iterator<Item = Seed>) -> Result<(), Error> {
-        let mut task = self.task(EngineKind::Fast)?;
+        let mut task = self.task(self.quickest_engine())?;
         trials.try_for_each(|seed| task.reset(0, seed)).map_err(|fault| self.blame(fault))
     }
 
@@ -163,54 +123,87 @@ impl Experiment {
         seeds(self.sections.seed, Purpose::Test, 0).take(self.sections.test.trials).collect()
     }
 
-    /// Sixteen lanes of the task, on `engine`.
-    pub fn task(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
-        let rewards = self.sections.robot.iter().enumerate().flat_map(|(team, section)| {
-            section.controller.rewards().map(move |(key, formula)| Reward {
-                key: format!("robot.{team}.controller.{key}"),
-                formula: formula.clone(),
-                robot: self.setup.team(team).start,
-            })
-        });
-        self.task_with(engine, &rewards.collect::<Vec<_>>())
-    }
-
-    /// The same, with these `rewards` in place of its controllers'.
-    pub(crate) fn task_with(
-        &self,
-        engine: EngineKind,
-        rewards: &[Reward],
-    ) -> Result<ArenaTask, Error> {
-        let (setup, Sections { trial, rule, .. }) =
-            (Setup { engine, ..self.setup.clone() }, &self.sections);
-        ArenaTask::with_trainer(setup, trial, rule, rewards).map_err(|fault| self.blame(fault))
+    /// Sixteen lanes of the task, on `engine`. A rig has only its own.
+    pub fn task(&self, engine: EngineKind) -> Result<Box<dyn Task>, Error> {
+        self.task_for(engine, &self.sections.trial).map_err(|fault| self.blame(fault))
     }
 
     /// The same, with the scenario's phases after its descriptors of behaviour.
-    pub(crate) fn task_with_phases(&self, engine: EngineKind) -> Result<ArenaTask, Error> {
+    pub(crate) fn task_with_phases(&self) -> Result<Box<dyn Task>, Error> {
         let (mut trial, own) = (self.sections.trial.clone(), self.sections.trial.behaviour.len());
         trial.behaviour.extend(self.sections.phase.iter().map(|phase| phase.when.clone()));
-        ArenaTask::new(Setup { engine, ..self.setup.clone() }, &trial, &self.sections.rule).map_err(
-            |mut fault| {
-                let index = fault
-                    .key
-                    .strip_prefix("trial.behaviour.")
-                    .and_then(|index| index.parse::<usize>().ok());
-                if let Some(phase) = index.and_then(|index| index.checked_sub(own)) {
-                    fault.key = format!("phase.{phase}.when");
-                }
-                self.blame(fault)
+        self.task_for(self.quickest_engine(), &trial).map_err(|mut fault| {
+            let index = fault
+                .key
+                .strip_prefix("trial.behaviour.")
+                .and_then(|index| index.parse::<usize>().ok());
+            if let Some(phase) = index.and_then(|index| index.checked_sub(own)) {
+                fault.key = format!("phase.{phase}.when");
+            }
+            self.blame(fault)
+        })
+    }
+
+    fn task_for(&self, engine: EngineKind, trial: &Trial) -> Result<Box<dyn Task>, BadSetting> {
+        let rewards = self.sections.controllers().zip(self.teams()).scan(
+            0,
+            |next, ((key, section), members)| {
+                let robot = std::mem::replace(next, *next + members);
+                let reward = move |(own, formula): (_, &_)| Reward {
+                    key: format!("{key}.{own}"),
+                    formula: Clone::clone(formula),
+                    robot,
+                };
+                Some(section.rewards().map(reward))
             },
+        );
+        let rewards = rewards.flatten().collect();
+        match &self.sections.task {
+            Some(rig) => {
+                self.sections.admit_engine("task.kind", engine)?;
+                rig.task(trial, &self.exchange(rewards))
+            }
+            None => Ok(Box::new(self.arena_task(engine, trial, rewards)?)),
+        }
+    }
+
+    /// The task of its wheeled robots, in such a `trial`, which gives these `rewards`.
+    pub(crate) fn arena_task(
+        &self,
+        engine: EngineKind,
+        trial: &Trial,
+        rewards: Vec<Reward>,
+    ) -> Result<ArenaTask, BadSetting> {
+        let setup = self
+            .setup()
+            .ok_or_else(|| BadSetting::new("task", "this method needs wheeled robots"))?;
+        ArenaTask::new(
+            Setup { engine, ..setup.clone() },
+            trial,
+            &self.sections.rule,
+            &self.exchange(rewards),
         )
     }
 
-    /// This experiment with one `input` of a `team` dead from the start.
-    pub(crate) fn without_input(&self, team: usize, input: &str) -> Self {
-        let mut lesioned = self.clone();
-        let fault =
-            Fault { sensor: input.to_owned(), kind: FaultKind::Dead, with: None, after: None };
-        lesioned.setup.robots[team].faults.push(fault);
-        lesioned
+    fn exchange(&self, rewards: Vec<Reward>) -> Exchange {
+        Exchange { rewards, reports: controllers::reports(&self.designs) }
+    }
+
+    /// The engine for work that needs many trials and no proof.
+    pub fn quickest_engine(&self) -> EngineKind {
+        self.sections.task.as_ref().map_or(EngineKind::Fast, |rig| rig.kind.engine())
+    }
+
+    /// This experiment with the controllers of a `team` reading zero for the `input` with this index.
+    pub(crate) fn without_input(&self, team: usize, input: usize) -> Self {
+        let widths =
+            || self.designs.iter().map(|design| design.interface.inputs.len()).zip(self.teams());
+        let first: usize = widths().take(team).map(|(width, members)| width * members).sum();
+        let (width, members) = widths().nth(team).unwrap_or_default();
+        Self {
+            muted: (0..members).map(|member| first + member * width + input).collect(),
+            ..self.clone()
+        }
     }
 
     /// The names of the behaviours that its routine should have, if it has one.
@@ -236,31 +229,46 @@ impl Experiment {
     /// Sixteen lanes of the controller of all its robots.
     pub fn controller(&self) -> Result<Box<dyn Controller<Genome = Genome>>, Error> {
         controllers::controller(
-            self.setup.robots.iter().map(|team| team.count).enumerate(),
+            self.teams().enumerate(),
             &self.designs,
             &self.sections,
+            &self.muted,
         )
         .map_err(|fault| self.blame(fault))
     }
 
-    /// The world and the robots.
-    pub fn setup(&self) -> &Setup {
-        &self.setup
+    /// The length of a control step.
+    pub fn step_seconds(&self) -> f32 {
+        self.sections.trial.step.high
+    }
+
+    /// The world and the robots, unless it has a rig in their place.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.arena.as_ref().map(|arena| &arena.setup)
+    }
+
+    /// How many robots each team has. A rig is a team of one.
+    pub(crate) fn teams(&self) -> impl Iterator<Item = usize> {
+        self.sections
+            .robot
+            .iter()
+            .map(|team| team.count)
+            .chain(self.sections.task.iter().map(|_| 1))
     }
 
     /// How many robots there are, in all teams.
     pub fn robots(&self) -> usize {
-        self.setup.robot_count()
+        self.teams().sum()
     }
 
     /// Its map, and what the scenario calls that file.
     pub fn map(&self) -> Option<(&str, &Map)> {
-        self.sections.map.as_ref().map(|section| section.file.as_str()).zip(self.map.as_ref())
+        Some((&self.sections.map.as_ref()?.file, self.arena.as_ref()?.map.as_ref()?))
     }
 
     /// Its recordings, by what the scenario calls their files.
-    pub fn recordings(&self) -> &BTreeMap<String, Recording> {
-        &self.recordings
+    pub fn recordings(&self) -> impl Iterator<Item = (&String, &Recording)> {
+        self.arena.iter().flat_map(|arena| &arena.recordings)
     }
 
     /// The controller of each team.
@@ -268,27 +276,16 @@ impl Experiment {
         &self.designs
     }
 
-    /// How many weights those have together.
+    /// How many numbers their networks and their bodies have together.
     pub fn genes(&self) -> usize {
-        self.designs.iter().map(|design| design.form.weights()).sum()
+        self.designs.iter().map(|design| design.form.weights() + design.body.len()).sum()
     }
 
     /// The error for a fault, pointing into the scenario.
-    pub(crate) fn blame(&self, mut fault: BadSetting) -> Error {
-        if self.map.is_some() && fault.key.starts_with("world.arena") {
-            fault = BadSetting::new(
-                "map.scale",
-                format!("at this scale, the map's size {}", fault.cause),
-            );
-        }
-        let is_moved =
-            |(section, robot): (&RobotSection, &Robot)| section.robot().place != robot.place;
-        let starts_by_map =
-            self.sections.robot.first().zip(self.setup.robots.first()).is_some_and(is_moved);
-        if starts_by_map && fault.key == "robot.0.place" {
-            let cause = "at this scale, the robot and its clearance do not fit at the map's start";
-            fault = BadSetting::new("map.scale", cause);
-        }
-        self.document.blame(fault)
+    pub(crate) fn blame(&self, fault: BadSetting) -> Error {
+        self.document.blame(match &self.arena {
+            Some(arena) => arena.reword(fault, &self.sections),
+            None => fault,
+        })
     }
 }

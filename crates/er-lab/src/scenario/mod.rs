@@ -1,5 +1,7 @@
 //! Scenarios: from the text of a file to a checked plan.
 
+mod arena;
+mod circuit;
 pub(crate) mod coevolution;
 mod controller;
 mod defaults;
@@ -13,6 +15,7 @@ mod plan;
 mod robot;
 pub(crate) mod search;
 pub(crate) mod sections;
+mod socket;
 mod source;
 mod supervisor;
 mod words;
@@ -36,9 +39,10 @@ use crate::Error;
 const VERSION: i64 = 1;
 
 /// The sections that a test can change.
-const OF_A_TEST: &[&str] = &["map", "world", "robot", "trial", "rule"];
+const OF_A_TEST: &[&str] = &["map", "world", "robot", "task", "controller", "trial", "rule"];
 /// The sections that a stage can change.
-const OF_A_STAGE: &[&str] = &["map", "world", "robot", "trial", "rule", "search", "validation"];
+const OF_A_STAGE: &[&str] =
+    &["map", "world", "robot", "task", "controller", "trial", "rule", "search", "validation"];
 
 /// The JSON Schema of a scenario file, for editors.
 pub fn schema() -> serde_json::Value {
@@ -80,7 +84,7 @@ impl Scenario {
     }
 
     pub(crate) fn of(mut document: Document, overrides: &[Override]) -> Result<Self, Error> {
-        if document.has("scenario") && !document.has("robot") {
+        if document.has("scenario") && !document.has("trial") {
             return Err(document
                 .blame(BadSetting::new("scenario", "this is a study, which `er study` runs")));
         }
@@ -148,16 +152,14 @@ impl Scenario {
         of_rest.into_iter().try_for_each(|change| document.set_within(change, OF_A_TEST))?;
         document.during = (!set.is_empty()).then(|| "the test".to_owned());
         let experiment = Experiment::new(document)?;
-        let texts = |it: &Experiment| {
-            it.sections.robot.iter().map(|robot| robot.controller.text.clone()).collect::<Vec<_>>()
-        };
-        let Some(team) =
-            texts(&experiment).iter().zip(texts(&self.base)).position(|(new, old)| *new != old)
-        else {
-            return Ok(experiment);
-        };
+        let pairs = experiment.sections.controllers().zip(self.base.sections.controllers());
+        let changed = pairs
+            .filter(|((_, new), (_, old))| new.text != old.text)
+            .map(|((key, _), _)| key)
+            .next();
+        let Some(key) = changed else { return Ok(experiment) };
         let cause = r#"a test scores the champion. To score a text, `er run` it with `search = { kind = "lifetime", generations = 1, rules.rate = 0 }`"#;
-        Err(experiment.blame(BadSetting::new(format!("robot.{team}.controller.text"), cause)))
+        Err(experiment.blame(BadSetting::new(format!("{key}.text"), cause)))
     }
 
     /// Its tables in the stage with this `index`, or as they are if it lists none.

@@ -67,7 +67,7 @@ impl Plan {
             .map(|(index, section)| Stage::new(&scenario, index, section));
         let stages = stages.collect::<Result<Vec<_>, _>>()?;
         let test = scenario.test(&[])?;
-        test.task_with_phases(EngineKind::Fast)?;
+        test.task_with_phases()?;
         // These come last, when a failure would waste the whole search.
         test.rehearse(test.finals_trials().into_iter().chain(test.test_trials()))?;
 

@@ -26,6 +26,10 @@ pub(crate) struct RobotSection {
     pub inputs: Vec<String>,
     /// What turns its inputs into outputs.
     pub controller: ControllerSection,
+    /// The keys of amounts, such as `photoreceptor.bearings`, that [evolve](circuits.md#bodies-that-evolve)
+    /// within the ranges that they are given.
+    #[serde(default)]
+    genes: Vec<String>,
     /// Where each starts.
     #[serde(default)]
     place: Place,
@@ -110,6 +114,7 @@ impl RobotSection {
             variables: self.variables.clone().into_iter().collect(),
             inputs: Vec::new(),
             faults: self.fault.clone(),
+            genes: self.genes.clone(),
             place: self.place,
             heading: self.heading.unwrap_or(self.model.robot().heading),
         }

@@ -1,7 +1,8 @@
 //! A scenario's `[search]`.
 
-use er_evo::{EsSettings, GaSettings};
+use er_evo::{EsSettings, GaSettings, MicrobialSettings, PolicyGradientSettings};
 use er_lanes::setting::{BadSetting, require, require_within};
+use er_neuro::CircuitSettings;
 use er_physics::EngineKind;
 use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
 use schemars::JsonSchema;
@@ -38,7 +39,7 @@ pub(crate) struct Search {
     pub combine: Combine,
     /// This many standard deviations of those trials are taken off that score. It may be negative.
     pub caution: f64,
-    /// The teams, modules or `routine` whose genes are varied. Without this, all. The others are frozen
+    /// The teams, modules, `body` or `routine` whose genes are varied. Without this, all. The others are frozen
     /// as they are in the leader of the stage before.
     pub evolve: Option<Vec<String>>,
     /// Whether those have pools of their own.
@@ -51,6 +52,12 @@ pub(crate) struct Search {
     pub ga: GaSettings,
     /// For the evolution strategy.
     pub es: EsSettings,
+    /// For the microbial genetic algorithm.
+    pub microbial: MicrobialSettings,
+    /// For the policy gradient.
+    pub policy_gradient: PolicyGradientSettings,
+    /// For circuits.
+    pub circuit: CircuitSettings,
     /// For rule sets.
     pub rules: RuleSettings,
     /// For trees.
@@ -90,8 +97,12 @@ pub(crate) enum Combine {
 pub(crate) enum SearchKind {
     /// A generational genetic algorithm.
     Ga,
-    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only networks.
+    /// Harvey's microbial genetic algorithm: the loser of each pair takes genes from the winner.
+    Microbial,
+    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only numbers.
     Es,
+    /// Kohl and Stone's policy gradient, by finite differences. It too varies only numbers.
+    PolicyGradient,
     /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
     /// trials.
     Lifetime,
@@ -100,13 +111,14 @@ pub(crate) enum SearchKind {
     Embodied,
 }
 
-/// The genes of all teams' networks.
+/// The genes that are numbers: those of networks, foot paths and bodies.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct GenomeSection {
-    /// What a gene is. The strategy always uses reals.
+    /// What a gene is. The strategy and the gradient always use reals.
     pub kind: GenomeKind,
-    /// Genes start from -`range` to `range`, and the genetic algorithm keeps them there.
+    /// Genes start from -`range` to `range`, and a genetic algorithm keeps them there. For a number that has a
+    /// range of its own, these stand for its ends.
     pub range: f32,
     /// The chance that a real is moved, or that a bit is redrawn.
     pub mutation: f64,
@@ -116,6 +128,11 @@ pub(crate) struct GenomeSection {
     pub bits: u32,
     /// The chance that a gene of a routine changes.
     pub routine: f64,
+    /// Whether a random CTRNN or circuit has each bias at its centre crossing.
+    pub centre_crossing: bool,
+    /// The chance that a mutation duplicates a module of an emergent-modular network. If there is any, a
+    /// random network has only one module for each output.
+    pub duplication: f64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -142,6 +159,9 @@ impl Default for Search {
             genome: GenomeSection::default(),
             ga: GaSettings::default(),
             es: EsSettings::default(),
+            microbial: MicrobialSettings::default(),
+            policy_gradient: PolicyGradientSettings::default(),
+            circuit: CircuitSettings::default(),
             rules: RuleSettings::default(),
             tree: TreeSettings::default(),
             classifiers: ClassifierSettings::default(),
@@ -162,6 +182,8 @@ impl Default for GenomeSection {
             sigma: 1.0,
             bits: 8,
             routine: 0.1,
+            centre_crossing: false,
+            duplication: 0.0,
         }
     }
 }
@@ -169,8 +191,11 @@ impl Default for GenomeSection {
 impl Search {
     /// How many genomes a generation tries, over all populations. A team or a game counts as one.
     pub fn genomes(&self) -> usize {
-        let members =
-            if matches!(self.kind, SearchKind::Ga | SearchKind::Es) { self.population } else { 1 };
+        let members = if matches!(self.kind, SearchKind::Lifetime | SearchKind::Embodied) {
+            1
+        } else {
+            self.population
+        };
         let outings = match self.coevolution {
             Coevolution::None => 1,
             Coevolution::Cooperative => self.cooperation.teams,
@@ -209,18 +234,20 @@ impl Search {
     pub fn genome_size(&self, designs: &[Design]) -> usize {
         const RULE: usize = 40;
         let size = |design: &Design| match &design.form {
-            Form::Network(_) | Form::Coordinated(_) => design.form.weights(),
+            Form::Circuit(it) => 4 * it.neurons * (1 + it.inputs + it.neurons),
             Form::Rules(_) => RULE * self.rules.most,
             Form::Tree(_) => 2 * self.tree.most_nodes,
             Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
+            form => form.weights(),
         };
-        designs.iter().map(size).sum()
+        designs.iter().map(|design| size(design) + design.body.len()).sum()
     }
 
     pub(super) fn check(&self, sections: &Sections, designs: &[Design]) -> Result<(), BadSetting> {
         self.rules.check().map_err(|bad| bad.under("rules"))?;
         self.tree.check().map_err(|bad| bad.under("tree"))?;
         self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;
+        self.circuit.check().map_err(|bad| bad.under("circuit"))?;
         Breeder::new(sections, designs)?;
         self.check_coevolution(sections, designs)?;
         require_within("generations", self.generations, 1..=1_000_000_000)?;
@@ -240,17 +267,27 @@ impl Search {
         require_within("genome.sigma", self.genome.sigma, 0.0..=1e6)?;
         require_within("genome.bits", self.genome.bits, 1..=16)?;
         require_within("genome.routine", self.genome.routine, 0.0..=1.0)?;
+        require_within("genome.duplication", self.genome.duplication, 0.0..=1.0)?;
         self.es.check().map_err(|bad| bad.under("es"))?;
+        self.microbial.check().map_err(|bad| bad.under("microbial"))?;
+        self.policy_gradient.check().map_err(|bad| bad.under("policy_gradient"))?;
+        if matches!(self.kind, SearchKind::Es | SearchKind::PolicyGradient) {
+            let cause =
+                r#"this optimiser varies only weights and other numbers; use "ga" or "microbial""#;
+            let are_weights =
+                self.evolved(designs)?.0.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
+            require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
+        }
+        let breeds = matches!(self.kind, SearchKind::Ga | SearchKind::Microbial);
+        require(
+            breeds || self.genome.duplication == 0.0,
+            "genome.duplication",
+            r#"needs `kind = "ga"` or `"microbial"`"#,
+        )?;
         match self.kind {
             SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
-            SearchKind::Es => {
-                let cause = r#"the evolution strategy varies only weights; use "ga""#;
-                let are_weights =
-                    self.evolved(designs)?.0.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
-                require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
-                EsSettings::check_population(self.population)
-            }
-            SearchKind::Lifetime | SearchKind::Embodied => Ok(()),
+            SearchKind::Es => EsSettings::check_population(self.population),
+            _ => Ok(()),
         }
     }
 }

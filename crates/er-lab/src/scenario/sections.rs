@@ -6,12 +6,13 @@ use er_evo::Choices;
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use er_physics::{EngineKind, World, check_name};
 use er_tasks::formula::Formula;
-use er_tasks::{Rule, Trial};
+use er_tasks::{Rig, Rule, Trial};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Table;
 
 use super::Override;
+use super::controller::ControllerSection;
 use super::document::Document;
 use super::map::MapSection;
 use super::parameter::Parameter;
@@ -27,7 +28,7 @@ const MOST_TRIALS_AT_ONCE: usize = 10_000_000;
 /// An experiment for er.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "Scenario", extend("required" = ["robot", "trial"]))]
+#[schemars(title = "Scenario", extend("required" = ["trial"]))]
 pub(crate) struct Sections {
     /// The version of this format.
     #[serde(default = "one", rename = "version")]
@@ -55,10 +56,15 @@ pub(crate) struct Sections {
     #[serde(default)]
     #[schemars(with = "Anything")]
     pub saved_recordings: BTreeMap<String, Recording>,
-    /// Everything but the robots.
-    pub world: World,
-    /// The teams of robots.
+    /// Everything but the robots. A scenario needs this, a `map` or a `task`.
+    pub world: Option<World>,
+    /// The teams of robots in it.
+    #[serde(default)]
     pub robot: Vec<RobotSection>,
+    /// In place of a world and robots: [a body with legs](legs.md).
+    pub task: Option<Rig>,
+    /// What drives the `task`.
+    pub controller: Option<ControllerSection>,
     /// How a trial is run and judged.
     pub trial: Trial,
     /// What happens to the world during a trial.
@@ -127,7 +133,7 @@ pub(crate) struct StageSection {
     pub until: Option<Formula>,
     /// Sends the search back to the stage before, unless either has used up its `search.generations`.
     pub back: Option<Formula>,
-    /// Overrides of `map`, `world`, `robot`, `trial`, `rule`, `search` and `validation`.
+    /// Overrides of `map`, `world`, `robot`, `task`, `controller`, `trial`, `rule`, `search` and `validation`.
     #[schemars(with = "Anything")]
     pub set: Table,
 }
@@ -150,7 +156,7 @@ pub(crate) struct Test {
     pub engine: EngineKind,
     /// How many there are.
     pub trials: usize,
-    /// Overrides of `map`, `world`, `robot`, `trial` and `rule`, for the finals and the test.
+    /// Overrides of `map`, `world`, `robot`, `task`, `controller`, `trial` and `rule`, for the finals and the test.
     #[schemars(with = "Anything")]
     pub set: Table,
 }
@@ -203,7 +209,61 @@ impl Default for Test {
 
 impl Sections {
     pub(super) fn read(document: &Document) -> Result<Self, Error> {
-        super::defaults::fill_in(document)?.read()
+        let sections: Self = super::defaults::fill_in(document)?.read()?;
+        sections.check_venue().map_err(|fault| document.blame(fault))?;
+        Ok(sections)
+    }
+
+    /// Refuses a mixture of a rig and an arena, or a part of one.
+    fn check_venue(&self) -> Result<(), BadSetting> {
+        if self.task.is_none() {
+            require(
+                self.controller.is_none(),
+                "controller",
+                "this drives a `task`; a robot has `robot.controller`",
+            )?;
+            return require(
+                self.world.is_some(),
+                "",
+                "a scenario needs a `[world]`, a `[map]` or a `[task]`",
+            );
+        }
+        let others = [
+            ("map", self.map.is_some()),
+            ("world", self.world.is_some()),
+            ("robot", !self.robot.is_empty()),
+            ("rule", !self.rule.is_empty()),
+            ("embedded", self.embedded.is_some()),
+        ];
+        let cause = "this is for wheeled robots, and the scenario has a `task`";
+        others.into_iter().try_for_each(|(key, is_there)| require(!is_there, key, cause))?;
+        require(self.controller.is_some(), "task", "needs a `[controller]`")?;
+        let extras = self
+            .extra_test
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((format!("extra_test.{index}"), it.engine?)));
+        let own = [("search", self.search.engine), ("test", self.test.engine)]
+            .map(|(key, engine)| (key.to_owned(), engine));
+        own.into_iter()
+            .chain(extras)
+            .try_for_each(|(key, engine)| self.admit_engine(&format!("{key}.engine"), engine))
+    }
+
+    /// Refuses the `engine` at `key` if its trials cannot run on that.
+    pub fn admit_engine(&self, key: &str, engine: EngineKind) -> Result<(), BadSetting> {
+        let is_able = self.task.as_ref().is_none_or(|rig| rig.kind.engine() == engine);
+        require(is_able, key, format_args!("this task runs only on {}", engine.other()))
+    }
+
+    /// Each team's controller, with its key.
+    pub fn controllers(&self) -> impl Iterator<Item = (String, &ControllerSection)> {
+        let teams = self
+            .robot
+            .iter()
+            .enumerate()
+            .map(|(team, it)| (format!("robot.{team}.controller"), &it.controller));
+        teams.chain(self.controller.iter().map(|it| ("controller".to_owned(), it)))
     }
 
     /// The environments that its parameters span.
@@ -220,7 +280,7 @@ impl Sections {
         require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
         Parameter::check_all(&self.parameter)?;
         search.check(self, designs).map_err(|bad| bad.under("search"))?;
-        self.embedded.map_or(Ok(()), |embedded| embedded.check(self))?;
+        self.embedded.map_or(Ok(()), |embedded| embedded.check(self, designs))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;
         check_trials("validation.trials", validation.trials, search.populations)?;
         require_within("finals.finalists", finals.finalists, 1..=1000)?;

@@ -89,9 +89,9 @@ impl Study {
         let mut document =
             Document::parse(Source::find(name_or_file.as_ref(), "study", er_scenarios::STUDIES)?)?;
         document.require_version("studies", VERSION)?;
-        if document.has("robot") {
+        if let Some(key) = ["robot", "task"].into_iter().find(|key| document.has(key)) {
             return Err(document.blame(BadSetting::new(
-                "robot",
+                key,
                 "this is a scenario; a study names one in `scenario`",
             )));
         }

@@ -45,6 +45,8 @@ dimensions! {
     Time in Seconds: "a time such as \"100 ms\"", [("s", 1.0), ("ms", 0.001)];
     Mass in Kilograms: "a mass such as \"80 g\"", [("kg", 1.0), ("g", 0.001)];
     Force in Newtons: "a force such as \"0.3 N\"", [("N", 1.0), ("mN", 0.001)];
+    Torque in NewtonMetres: "a torque such as \"0.5 Nm\"", [("Nm", 1.0), ("mNm", 0.001)];
+    Spin in RadiansPerSecond: "a rate of turn such as \"90 deg/s\"", [("rad/s", 1.0), ("deg/s", DEGREE), ("°/s", DEGREE)];
     Ratio in Ones: "a number such as 0.03", [("", 1.0), ("%", 0.01)];
 }
 

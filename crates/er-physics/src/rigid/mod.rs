@@ -2,6 +2,7 @@
 
 mod fingers;
 mod friction;
+mod linkage;
 mod rays;
 mod sight;
 mod unbuilt;
@@ -10,6 +11,7 @@ mod world;
 use er_lanes::{LANES, LaneSet, Lanes, Vec2};
 use rapier2d::prelude::Vector;
 
+pub use self::linkage::{Hinge, Linkage, Rod};
 use self::sight::Sights;
 use self::world::{RigidWorld, Scale};
 use crate::engine::{Bodies, Engine, Fan, Gaze, NOWHERE, RAYS, Stroke, Touch};

@@ -103,7 +103,7 @@ impl Rings {
                 _ if probes.is_empty() => return None,
                 RingKind::Infrared => Reader::Cones(Cones::new(probes)),
                 RingKind::Light => Reader::Photometers(Box::new(Photometers::new(probes))),
-                _ => Reader::Eyes(Box::new(Eyes::new(kind, ring, probes))),
+                _ => Reader::Eyes(Box::new(Eyes::new(kind, ring, probes, &setup.world))),
             };
             Some((kind, reader))
         };

@@ -2,13 +2,14 @@
 //!
 //! Each is a cone of long rays, with its tip at the robot's centre. Distances are from the rim.
 
+use er_lanes::maths::turns;
 use er_lanes::{LANES, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
 
 use super::{Probe, Report, Sight};
 use crate::engine::{Gaze, Sheaf};
 use crate::geometry::pseudo_angle;
 use crate::ring::Mount;
-use crate::{Ring, RingKind};
+use crate::{Ring, RingKind, World};
 
 pub(super) struct Eyes {
     kind: RingKind,
@@ -16,6 +17,9 @@ pub(super) struct Eyes {
     rays_each: usize,
     radius: Lanes,
     longest_range: f32,
+    /// For photoreceptors under a ceiling: how far that is above them, and half of each one's spread in
+    /// turns. They are halfway up.
+    headroom: Option<(f32, Vec<Lanes>)>,
     pub gaze: Gaze,
     /// What the gaze met, ray by ray.
     distances: Vec<Lanes>,
@@ -25,15 +29,17 @@ pub(super) struct Eyes {
 }
 
 impl Eyes {
-    pub fn new(kind: RingKind, ring: &Ring, probes: Vec<Probe>) -> Self {
+    pub fn new(kind: RingKind, ring: &Ring, probes: Vec<Probe>, world: &World) -> Self {
         let rays = probes.len() * ring.rays;
         let wants_shades = matches!(kind, RingKind::Photoreceptor | RingKind::Camera);
         let mut mounts = Vec::new();
         ring.draw(Seed(0), &mut mounts);
         let (usual, mut order) = (directions(&probes, ring.rays, &mounts), Vec::from_iter(0..rays));
         order.sort_by(|&a, &b| pseudo_angle(usual[a]).total_cmp(&pseudo_angle(usual[b])));
+        let ceiling = world.ceiling.filter(|_| kind == RingKind::Photoreceptor);
         Self {
             kind,
+            headroom: ceiling.map(|it| (it.high / 2.0, vec![Lanes::ZERO; probes.len()])),
             probes,
             rays_each: ring.rays,
             radius: Lanes::ZERO,
@@ -54,6 +60,9 @@ impl Eyes {
         // With the margin, a ray that meets nothing reads the same whatever other lanes need.
         self.gaze.range = self.gaze.range.max((radius + self.longest_range) * 1.01);
         self.probes.iter_mut().for_each(|probe| probe.mount(lane, mounts[probe.number]));
+        for (edge, probe) in self.headroom.iter_mut().flat_map(|it| &mut it.1).zip(&self.probes) {
+            edge[lane] = (mounts[probe.number].spread / 720.0).max(f32::MIN_POSITIVE);
+        }
         let directions = directions(&self.probes, self.rays_each, mounts);
         let directions: Vec<_> = self.order.iter().map(|&ray| directions[ray]).collect();
         self.gaze.sheaves[lane] = directions.chunks(LANES).map(Sheaf::new).collect();
@@ -105,7 +114,12 @@ impl Eyes {
                 let share = from_rim * probe.inverse_range.load(simd);
                 nearest = share.lesser(nearest);
                 if let Some(shade) = self.shades.get(ray) {
-                    shades = shades + Wide::select(share.below(one), shade.load(simd), zero);
+                    let mut shade = shade.load(simd);
+                    if let Some((headroom, edges)) = &self.headroom {
+                        let top = turns(from_rim, one.constant(*headroom));
+                        shade = shade * (top / edges[index].load(simd)).lesser(one);
+                    }
+                    shades = shades + Wide::select(share.below(one), shade, zero);
                 }
             }
             let clean = match (self.kind, &probe.curve) {

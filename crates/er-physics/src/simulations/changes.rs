@@ -2,12 +2,16 @@
 //!
 //! Sensors notice at their next reading, and other signals after the next step.
 
+use std::f32::consts::PI;
+
 use er_lanes::Vec2;
 
 use super::Simulations;
 use crate::amount::Length;
 use crate::engine::NOWHERE;
-use crate::{Disc, ObjectKind, Place, Pose, State};
+use crate::geometry::direction;
+use crate::scene::TRIES;
+use crate::{Disc, ObjectKind, Place, Pose, Shape, State};
 
 /// What a search for room is for, and so what is no obstacle to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +42,21 @@ impl Simulations {
     /// Moves a zone to a random point of `place`, if there is room.
     pub fn move_zone(&mut self, lane: usize, zone: usize, place: &Place) {
         if let Some(centre) = self.find_room(lane, Mover::Zone, 0.0, place) {
+            self.landmarks.zones[zone].disc.centre.set(lane, centre);
+        }
+    }
+
+    /// Moves a zone to this `distance` from a robot, in a random direction in which there is floor.
+    pub fn move_zone_near(&mut self, lane: usize, zone: usize, robot: usize, distance: Length) {
+        let (from, scene) = (self.pose(lane, robot).position, &self.scenes[lane]);
+        let stream = &mut self.streams[lane];
+        let is_floor = |&point: &Vec2| {
+            (scene.shape == Shape::Unbounded || scene.contains(point))
+                && !scene.walls.is_solid_at(point)
+        };
+        let mut points =
+            (0..TRIES).map(|_| from + direction(stream.between(-PI, PI)) * distance.draw(stream));
+        if let Some(centre) = points.find(is_floor) {
             self.landmarks.zones[zone].disc.centre.set(lane, centre);
         }
     }

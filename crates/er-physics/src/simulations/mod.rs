@@ -16,12 +16,14 @@ use crate::landmarks::Landmarks;
 use crate::progress::{Route, Tiles};
 use crate::scene::Scene;
 use crate::sensors::Rings;
-use crate::{Disc, ObjectKind, Pose, Setup, State};
+use crate::{Disc, ObjectKind, Pose, Robot, Setup, State, Variants};
 
 /// One trial in each lane, driven by the caller: [`reset`](Self::reset) a lane, then
 /// [`sense`](Self::sense) and [`step`](Self::step) in turn. No lane affects another.
 pub struct Simulations {
     setup: Setup,
+    /// Each team's robot, with its genes.
+    teams: Vec<Variants<Robot>>,
     engine: Box<dyn Engine>,
     builder: Builder,
     scenes: [Scene; LANES],
@@ -46,7 +48,9 @@ impl Simulations {
         setup.check()?;
         let mut rings = Vec::new();
         let units = Unit::all(&setup, &mut rings)?;
+        let teams = setup.robots.iter().map(|robot| Variants::new(robot, &robot.genes));
         Ok(Self {
+            teams: teams.collect::<Result<_, _>>()?,
             engine: setup.engine.build(&setup),
             builder: Builder::new(&setup),
             scenes: Default::default(),
@@ -70,15 +74,22 @@ impl Simulations {
         &self.setup
     }
 
+    /// Gives the later trials of `lane` the `values` of the robots' [`genes`](Robot::genes), team by team,
+    /// in the order of [`Variants::genes`].
+    pub fn embody(&mut self, lane: usize, mut values: &[f32]) {
+        self.teams.iter_mut().for_each(|team| team.embody(lane, &mut values));
+    }
+
     /// Starts, in `lane`, the trial that `seed` names. It fails if the world cannot be laid out.
     pub fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), BadSetting> {
         let scene = &mut self.scenes[lane];
-        scene.draw(&self.setup, &mut self.builder, seed.child(0))?;
+        let bodies = self.teams.iter().map(|team| &team.of(lane).body);
+        scene.draw(&self.setup, bodies, &mut self.builder, seed.child(0))?;
         self.engine.reset(lane, scene);
         self.landmarks.reset(lane, scene, self.setup.step.high);
         self.streams[lane] = seed.child(3).stream();
         for (unit, start) in self.units.iter_mut().zip(&scene.robots) {
-            unit.reset(lane, &self.setup.robots[unit.team], &start.chassis, &mut self.rings, seed);
+            unit.reset(lane, self.teams[unit.team].of(lane), &start.chassis, &mut self.rings, seed);
         }
 
         let standing = scene.cylinders.iter().filter(|cylinder| cylinder.start.is_some());

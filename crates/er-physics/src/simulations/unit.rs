@@ -94,8 +94,8 @@ impl Unit {
         if let Some(gripper) = &mut self.gripper {
             gripper.reset(lane);
         }
-        if let Some(battery) = &mut self.battery {
-            battery.reset(lane, seed.child(5));
+        if let Some((charge, battery)) = self.battery.as_mut().zip(like.battery.as_ref()) {
+            charge.reset(lane, battery, seed.child(5));
         }
         for ((variable, (_, start)), index) in
             self.variables.iter_mut().zip(&like.variables).zip(0..)

@@ -1,10 +1,10 @@
 //! The part of a run's page that looks inside the controller.
 
-use er_lab::{Brain, Design, Lesions, Loss, ModuleUse, Replay};
+use er_lab::{Brain, Design, Form, Lesions, Loss, ModuleUse, Replay};
 use maud::{Markup, html};
 
 use crate::picture::chart::{self, Row};
-use crate::picture::network;
+use crate::picture::{circuit, network};
 use crate::{Table, figure};
 
 /// Of a program.
@@ -14,14 +14,17 @@ const MOST_LINES: usize = 2000;
 pub(super) fn anatomy(replay: &Replay) -> Markup {
     let (brains, lesions, used) = (replay.brains(), replay.lesions(), replay.module_use());
     html! {
-        @for Brain { design, mind } in &brains {
+        @for brain in &brains {
+            @let Brain { design, mind } = brain;
             @let owner = if brains.len() > 1 { format!(" of {}", design.robot) } else { String::new() };
             (networks(design, &mind.weights, &owner))
-            @if !mind.text.is_empty() { (listing(&format!("The {}{owner}", design.form.noun()), &mind.text)) }
+            (circuits(brain, &owner))
+            @if let Some(table) = build(brain, &owner) { (super::table(&table)) }
+            @if let Some(text) = brain.text() { (listing(&format!("The {}{owner}", design.form.noun()), &text, design.form.is_program())) }
             @if !mind.routine.is_empty() { (routine(&mind.routine, replay.experiment.target())) }
         }
         @match lesions {
-            Ok(Some(lesions)) => (losses(&lesions, brains.iter().any(|brain| brain.design.form.network().is_some()))),
+            Ok(Some(lesions)) => @if !lesions.losses.is_empty() { (losses(&lesions, replay)) },
             Ok(None) => p.caption { "No lesions were tried. They need two or more test trials that are quick and have finite scores." },
             Err(error) => p.caption { "The lesions could not be tried: " (error) },
         }
@@ -48,6 +51,46 @@ fn networks(design: &Design, mut weights: &[f32], owner: &str) -> Markup {
     }
 }
 
+fn circuits(brain: &Brain, owner: &str) -> Markup {
+    let Some(own) = brain.circuit() else { return Markup::default() };
+    let (picture, is_whole) = circuit::diagram(&brain.design, &own);
+    super::exhibit(
+        "network",
+        &format!("The network{owner}"),
+        picture,
+        html! {
+            "It has " (own.neurons.len()) " neurons and " (own.links.len()) " links. Squares are inputs, and bold circles drive motors. Blue links excite"
+            " and orange ones inhibit. Dashed ones have delays, and a small ring is a neuron's link to itself."
+            @if !is_whole { " Only the strongest links between its first inputs and neurons are drawn." }
+        },
+    )
+}
+
+/// The genes that have names: those of a foot path, and of a body.
+fn build(Brain { design, mind }: &Brain, owner: &str) -> Option<Table> {
+    let path = if let Form::FootPath(path) = &design.form { path.genes() } else { Vec::new() };
+    let of_body = design.body.iter().filter_map(|gene| Some((gene, mind.body.get(&gene.name)?)));
+    let rows: Vec<_> = path
+        .iter()
+        .zip(&mind.weights)
+        .chain(of_body)
+        .map(|(gene, &value)| {
+            let (factor, unit) = if gene.unit == "rad" {
+                (1.0_f64.to_degrees(), "deg")
+            } else {
+                (1.0, gene.unit.as_str())
+            };
+            let [value, low, high] =
+                [value, gene.scale[0], gene.scale[1]].map(|it| figure(factor * f64::from(it)));
+            [gene.name.clone(), format!("{value} {unit}"), format!("{low} to {high}")]
+        })
+        .collect();
+    let title = format!("The {}{owner}", if path.is_empty() { "body" } else { "gait" });
+    (!rows.is_empty()).then(|| {
+        Table::new(&title, "What its genes chose.", ["Key", "Evolved", "Range"], rows.into_iter())
+    })
+}
+
 fn routine(evolved: &[String], target: &[String]) -> Markup {
     let rows = evolved
         .iter()
@@ -63,27 +106,31 @@ fn routine(evolved: &[String], target: &[String]) -> Markup {
 }
 
 /// A program's text. Each run of rules is numbered from 0, as the replay numbers it.
-fn listing(heading: &str, lines: &[String]) -> Markup {
-    let is_rule = |line: &String| line.starts_with("IF ");
+fn listing(heading: &str, text: &str, is_program: bool) -> Markup {
+    let (lines, is_rule) = (text.lines().collect::<Vec<_>>(), |line: &str| line.starts_with("IF "));
     let shown = &lines[..lines.len().min(MOST_LINES)];
     html! {
         div.table.wide {
             h3 { (heading) }
             div.listing tabindex="0" {
                 @for run in shown.chunk_by(|a, b| is_rule(a) == is_rule(b)) {
-                    @if is_rule(&run[0]) { ol start="0" { @for rule in run { li { code { (rule) } } } } }
+                    @if is_rule(run[0]) { ol start="0" { @for rule in run { li { code { (rule) } } } } }
                     @else { code { (run.join("\n")) } }
                 }
             }
             p.caption {
                 @if lines.len() > MOST_LINES { "These are the first " (MOST_LINES) " of " (lines.len()) " lines. " }
-                "The run's " code { "champion.txt" } " has this text, which can be a scenario's " code { "controller.text" } "."
+                "The run's " code { "champion.txt" } " has this text, which can be a scenario's " code { "controller.text" }
+                @if !is_program { ", with " code { "kind = \"circuit\"" } } "."
             }
         }
     }
 }
 
-fn losses(lesions: &Lesions, has_network: bool) -> Markup {
+fn losses(lesions: &Lesions, replay: &Replay) -> Markup {
+    let has = |is_it: fn(&Form) -> bool| {
+        replay.experiment.designs().iter().any(|design| is_it(&design.form))
+    };
     let row = |Loss { piece, is_sensor, loss, error }: &Loss| Row {
         name: piece.clone(),
         colour: usize::from(!is_sensor),
@@ -97,9 +144,10 @@ fn losses(lesions: &Lesions, has_network: bool) -> Markup {
         "Lesions",
         picture,
         html! {
-            "One piece at a time is cut out, for " (lesions.trials) " test trials on fast, in which the whole scores "
+            "One piece at a time is cut out, for " (lesions.trials) " test trials on " (replay.experiment.quickest_engine()) ", in which the whole scores "
             (figure(lesions.intact)) ". A sensor then reads zero"
-            @if has_network { ", a neuron is not heard, and a motor rests. A module that competes never wins, and a gated one rests its motors" } ". "
+            @if has(|form| form.network().is_some() || form.dynamics().is_some()) { ", a neuron is not heard, and a motor rests" }
+            @if has(|form| form.network().is_some()) { ". A module that competes never wins, and a gated one rests its motors" } ". "
             "Whiskers are one standard error."
             @if lesions.untried > 0 { " Its " (lesions.untried) " other pieces are too many to try." }
         },
@@ -139,7 +187,7 @@ fn modules(used: &ModuleUse) -> Markup {
                 }
             }
             p.caption {
-                "The share of each phase's steps that each module decides, over " (used.trials) " test trials on fast. A module "
+                "The share of each phase's steps that each module decides, over " (used.trials) " test trials. A module "
                 "corresponds to a phase if it decides " (most) " of that phase, " (most) " of its own steps are in it, and others decide " (most) " of the rest."
             }
         }

@@ -21,7 +21,8 @@ const EARLIER: [usize; 3] = [0, 40, 80];
 
 /// A kind of gauge, with the heading and the style of its strips.
 type Group = (GaugeKind, &'static str, &'static str);
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
+    (GaugeKind::Foot, "Feet on the ground", "ticks"),
     (GaugeKind::Event, "Events", "ticks"),
     (GaugeKind::Fitness, "Fitness, if the trial ended now", "unbounded"),
     (GaugeKind::Term, "Fitness, if the trial ended now", "unbounded"),
@@ -142,7 +143,7 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
     let options = html! { @for (index, (name, ..)) in shots.iter().enumerate() { option value=(index) { (name) } } };
 
     Ok(html! {
-        div #player data-step-seconds=(replay.experiment.setup().step.high) {
+        div #player data-step-seconds=(replay.experiment.step_seconds()) {
             div.controls {
                 label { "Show " select #left { (options) } }
                 label { "Beside " select #right { option value="" { "Nothing" } (options) } }

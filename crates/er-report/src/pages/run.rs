@@ -1,15 +1,19 @@
 //! A run's page.
 
-use er_lab::{Error, Plan, Progress, Replay, RunFolder, Score, Summary};
+use er_lab::{Error, Pick, Plan, Progress, Replay, RunFolder, Score, Summary};
 use maud::{Markup, html};
 
 use super::{Freshness, anatomy, ending, learning, page, player, table};
 use crate::picture::chart::{self, Row};
+use crate::picture::footfall::Footfalls;
+use crate::picture::{Film, stage};
 use crate::replay::SIGNATURE;
 use crate::{Table, figure};
 
 /// A longer scenario is left to its own file.
 const LONGEST_SCENARIO: usize = 60_000;
+/// The most moments that a path is drawn through.
+const PATH_POINTS: usize = 600;
 
 pub(crate) struct RunPage<'a> {
     pub plan: &'a Plan,
@@ -45,7 +49,7 @@ impl RunPage<'_> {
                 section { h2 { "Champions of all ages" } div.columns { (super::tournament::tournament(&games, teams)) } }
             }
             @if let Some((replay, summary)) = tested.zip(summary.as_ref()) {
-                section { h2 { "Test" } div.columns { (table(&scores(summary, !replay.changes.is_empty()))) (endings(replay)) } }
+                section { h2 { "Test" } div.columns { (table(&scores(summary, !replay.changes.is_empty()))) (endings(replay)) (course(replay, self.trial)?) } }
                 section { h2 { "Inside the controller" } div.columns { (anatomy::anatomy(replay)) } }
             }
             section { h2 { "To repeat it" } (self.recipe()) }
@@ -126,9 +130,38 @@ fn scores(summary: &Summary, is_changed: bool) -> Table {
     } else {
         format!(" On {}, the terms average: {}.", summary.test.engine, terms.join(", "))
     };
-    let caption = format!("The same unseen trials on each engine, as the run scored them.{terms}");
+    let engines = if summary.other_engine.is_some() {
+        "The same unseen trials on each engine"
+    } else {
+        "Unseen trials"
+    };
+    let caption = format!("{engines}, as the run scored them.{terms}");
     let title = if is_changed { "The run's own scores, without the changes" } else { "Scores" };
     Table::new(title, caption, ["Test", "Engine", "Trials", "Fitness", "Success"], all.map(row))
+}
+
+/// A picture of the whole of the `trial` with this number, or else of a typical one.
+fn course(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
+    let trial = trial.unwrap_or_else(|| replay.pick(Pick::Typical).map_or(1, |it| it.trial));
+    let mut trace = replay.trace(trial, None)?;
+    Ok(match Footfalls::of(&mut trace, replay.experiment.step_seconds()) {
+        Some(footfalls) => super::exhibit(
+            "footfalls",
+            "Footfalls",
+            footfalls.diagram("Footfalls"),
+            html! {
+                "Trial " (trial) ", from its start. A bar is a foot on the ground."
+            },
+        ),
+        None => super::exhibit(
+            "path",
+            "The path",
+            stage::paths(&Film::shoot(&mut trace, PATH_POINTS), "The path"),
+            html! {
+                "Trial " (trial) ". Things are faint where they began, arrows show the heading, and rings mark events."
+            },
+        ),
+    })
 }
 
 fn endings(replay: &Replay) -> Markup {

@@ -4,7 +4,9 @@
 pub(crate) mod animation;
 pub(crate) mod chart;
 pub(crate) mod ciao;
+pub(crate) mod circuit;
 mod film;
+pub(crate) mod footfall;
 pub(crate) mod network;
 pub(crate) mod stage;
 

@@ -44,7 +44,8 @@ struct Term {
 impl Program {
     /// Adds a [`variable`](Self::variable) that the caller sets, and that later formulas can use by `name`.
     pub fn declare(&mut self, name: &str, signals: &mut dyn Signals) -> Result<Value, BadSetting> {
-        require(signals.find(name, None).is_err(), "", "a signal has this name; choose another")?;
+        let is_free = signals.find(name, None).is_err() && self.names.variable(name).is_none();
+        require(is_free, "", "a signal has this name; choose another")?;
         let value = self.constant(0.0);
         self.names.variables.push((name.to_owned(), value));
         Ok(value)

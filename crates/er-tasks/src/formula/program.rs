@@ -97,6 +97,11 @@ impl Program {
         &mut self.registers[variable.0 as usize][lane]
     }
 
+    /// Changes every lane of such a `variable`.
+    pub fn set(&mut self, variable: Value, lanes: Lanes) {
+        self.registers[variable.0 as usize] = lanes;
+    }
+
     /// Brings the formulas of one `timing` up to date.
     pub fn evaluate(&mut self, timing: Timing, signals: &[Lanes]) {
         dispatch!(simd => self.run(simd, timing, signals));

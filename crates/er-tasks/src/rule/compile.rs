@@ -30,6 +30,7 @@ impl Compiler<'_> {
         let is_personal = group.is_some()
             || rule.place.is_some()
             || rule.fault.is_some()
+            || rule.relocate.as_ref().is_some_and(|it| it.distance.is_some())
             || rule.set.keys().chain(rule.add.keys()).any(|name| {
                 setup.robots.iter().any(|robot| robot.variables.iter().any(|(own, _)| own == name))
             });
@@ -146,14 +147,23 @@ impl Compiler<'_> {
 
     fn movement(
         &self,
-        Move { thing, to }: &Move,
+        Move { thing, to, distance }: &Move,
         robot: Option<usize>,
     ) -> Result<Effect, BadSetting> {
         let setup = &self.watcher.setup;
         let checked =
             to.map_or(Ok(()), |to| to.check().and(to.check_within(setup.world.arena.largest())));
         checked.map_err(|bad| bad.under("move.to"))?;
-        Ok(match self.thing("move.thing", thing)? {
+        let thing = self.thing("move.thing", thing)?;
+        if let Some(distance) = *distance {
+            distance.check("move.distance", 0.0..=200.0)?;
+            require(to.is_none(), "move.distance", "give this or `to`")?;
+            let Thing::Zone(zone) = thing else {
+                return Err(BadSetting::new("move.distance", "only a zone can be moved by this"));
+            };
+            return Ok(Effect::MoveZoneNear(zone, distance));
+        }
+        Ok(match thing {
             Thing::Zone(zone) => {
                 Effect::MoveZone(zone, to.unwrap_or(setup.world.zones[zone].place))
             }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use er_lanes::{LaneSet, Simd};
+use er_physics::amount::Length;
 use er_physics::{Place, Simulations};
 
 use crate::formula::{Program, Value, is_true};
@@ -21,6 +22,7 @@ pub(super) enum Effect {
     RemoveObject,
     MoveObject(Place),
     MoveZone(usize, Place),
+    MoveZoneNear(usize, Length),
     MoveRobots(Range<usize>, Place),
     BringIn(usize),
     Break(usize),
@@ -113,6 +115,9 @@ impl Effect {
             (Self::MoveObject(place), Some(object)) => simulations.move_object(lane, object, place),
             (Self::RemoveObject | Self::MoveObject(_), None) => {}
             (Self::MoveZone(zone, place), _) => simulations.move_zone(lane, *zone, place),
+            (&Self::MoveZoneNear(zone, distance), _) => {
+                simulations.move_zone_near(lane, zone, robot, distance)
+            }
             (Self::MoveRobots(robots, place), _) => {
                 robots.clone().for_each(|robot| simulations.move_robot(lane, robot, place));
             }

@@ -5,6 +5,7 @@ mod fire;
 
 use std::collections::BTreeMap;
 
+use er_physics::amount::Length;
 use er_physics::{Extra, Fault, Place};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -52,4 +53,7 @@ pub struct Move {
     pub thing: String,
     /// Without this, it goes to its own `place`, as at the start of a trial.
     pub to: Option<Place>,
+    /// In place of `to`, for a zone: how far from the robot it goes, in a random direction. It may leave
+    /// an unbounded arena.
+    pub distance: Option<Length>,
 }
