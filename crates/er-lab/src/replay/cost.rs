@@ -16,7 +16,7 @@ const LINK: f64 = 0.2;
 const PROGRAM: f64 = 80.0;
 const OBJECT: f64 = 10.0;
 /// For each second of a jointed body on `rigid`.
-const LINKAGE: f64 = 3e6;
+const LINKAGE: f64 = 5e6;
 /// Once in each trial.
 const PIECE_OF_WALL: f64 = 500.0;
 

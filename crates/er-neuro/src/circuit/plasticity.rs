@@ -28,6 +28,8 @@ use super::{Dynamics, Link};
 
 /// The most that a Hebbian link's strength starts at.
 const NEWBORN: f32 = 0.1;
+/// No strength fades below this, into the subnormal numbers on which processors are slow.
+const FAINTEST: f32 = 1e-20;
 
 /// A family of rules by which weights change during a trial.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -162,7 +164,7 @@ impl Synapse {
 
     #[inline(always)]
     fn settle<S: Simd>(&mut self, strength: Wide<S>) -> Wide<S> {
-        let (simd, strength) = (strength.token(), strength.within(0.0, 1.0));
+        let (simd, strength) = (strength.token(), strength.within(FAINTEST, 1.0));
         self.strength.store(strength);
         self.base.load(simd) + strength * self.scale.load(simd)
     }

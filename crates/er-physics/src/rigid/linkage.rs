@@ -66,6 +66,12 @@ impl Linkage {
             integration_parameters: IntegrationParameters {
                 length_unit: lengths.fold(f32::MIN_POSITIVE, f32::max),
                 max_ccd_substeps: 0,
+                contact_recycling: false,
+                // With less than these, light limbs sag under a heavy trunk however strong their
+                // motors are. Doubling both counts changes a fast trot's speed by under 2%.
+                warmstart_joints: true,
+                num_solver_iterations: 16,
+                num_internal_pgs_iterations: 4,
                 ..IntegrationParameters::default()
             },
             ..PhysicsWorld::default()

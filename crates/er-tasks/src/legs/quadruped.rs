@@ -254,6 +254,10 @@ impl Plant for Trotter {
         }
     }
 
+    fn mishap(&self, lane: usize, signals: &[Lanes]) -> Option<&'static str> {
+        (signals[FALLEN][lane] > 0.0).then_some("fell")
+    }
+
     fn scenery(&self) -> Vec<Figure> {
         let sky = Ground { sides: [0.0, 1.6 * self.written.reach()], ..self.ground() };
         vec![sky.figure(Ink::Floor), self.ground().figure(Ink::Solid)]

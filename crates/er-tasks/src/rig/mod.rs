@@ -65,6 +65,10 @@ pub(crate) trait Plant: Send {
     /// The lane's signals have been zeroed.
     fn reset(&mut self, lane: usize, seed: Seed, signals: &mut [Lanes]);
     fn step(&mut self, live: LaneSet, motors: &[Lanes], signals: &mut [Lanes]);
+    /// What has gone wrong in the last step, if anything has.
+    fn mishap(&self, _lane: usize, _signals: &[Lanes]) -> Option<&'static str> {
+        None
+    }
     fn scenery(&self) -> Vec<Figure>;
     fn draw(&self, lane: usize, signals: &[Lanes]) -> Vec<Part>;
 }
