@@ -16,9 +16,9 @@ pub const ALL: &[(&str, &str)] = files![
 
 /// The name and the text of each study.
 pub const STUDIES: &[(&str, &str)] = files![
-    "studies/": "embodied-or-by-hand", "food-maze-shaping", "incremental-or-at-once",
-        "light-chasing-architectures", "noise-envelope", "nolfi-architectures", "nolfi-bootstrap",
-        "predator-prey-memory", "sensor-failure-monitor",
+    "studies/": "embodied-or-by-hand", "food-maze-shaping", "gait-optimisers", "incremental-or-at-once",
+        "light-chasing-architectures", "light-switching-plasticity", "noise-envelope", "nolfi-architectures",
+        "nolfi-bootstrap", "phototaxis-recovery", "predator-prey-memory", "sensor-failure-monitor",
 ];
 
 /// The text of the scenario called `name`.

@@ -40,6 +40,7 @@ fn each_example_is_sound_after_the_first_of_its_page() {
     for page in [
         ROBOTS,
         RULES,
+        include_str!("../../docs/circuits.md"),
         include_str!("../../docs/embedded.md"),
         include_str!("../../docs/shaping.md"),
         include_str!("../../docs/coevolution.md"),
@@ -72,4 +73,16 @@ fn each_example_of_a_program_is_sound_after_the_first() {
             .unwrap();
     }
     assert_eq!(blocks.len(), 4);
+}
+
+#[test]
+fn each_example_with_legs_is_a_scenario_and_beers_circuit_walks_at_its_known_speed() {
+    let desk = crate::Desk::new();
+    let blocks: Vec<_> = blocks(include_str!("../../docs/legs.md"), "toml").collect();
+    for block in &blocks {
+        Scenario::from_text("example", block, &[]).and_then(Scenario::plan).unwrap();
+    }
+    desk.write("beer.toml", blocks.iter().find(|block| block.contains("Beer")).unwrap());
+    let speed = crate::number(&desk.json("run beer.toml", &[])["test"]["fitness"]);
+    assert!((speed - 0.619).abs() < 5e-4, "{speed}");
 }

@@ -1,10 +1,12 @@
 //! `er` as its users meet it: through the command line, scenario files and `er-lab`.
 
 mod bad_input;
+mod circuits;
 mod coevolution;
 mod commands;
 mod docs;
 mod embedded;
+mod legs;
 mod maps;
 mod overrides;
 mod programs;

@@ -1,8 +1,9 @@
 //! Optimisers on problems with known answers.
 
 use er_evo::{
-    BitStrings, Crossover, Es, EsSettings, Ga, GaSettings, NoFiniteScore, Optimiser, Race,
-    RealVectors, Selection, Stages,
+    BitStrings, Crossover, Es, EsSettings, Ga, GaSettings, Microbial, MicrobialSettings,
+    NoFiniteScore, Optimiser, PolicyGradient, PolicyGradientSettings, Race, RealVectors, Selection,
+    Stages,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -175,4 +176,48 @@ fn a_stage_ends_at_its_length_or_its_goal() {
         stages.advance(stages.generations() == 4);
     }
     assert_eq!(visited, [0, 0, 1, 1, 1, 2]);
+}
+
+#[test]
+fn the_microbial_ga_changes_only_losers_and_finds_the_bowl() {
+    let mut search =
+        Microbial::new(Vec::new(), REALS, MicrobialSettings::default(), 20, 1).unwrap();
+    for _ in 0..400 {
+        let batch = search.ask();
+        let (before, scores) =
+            (batch.to_vec(), batch.iter().map(|it| bowl(it)).collect::<Vec<_>>());
+        search.tell(batch, &scores).unwrap();
+        let changed = search.ask().iter().zip(&before).filter(|(new, old)| new != old).count();
+        assert!(changed <= 10 && scores.iter().all(|&score| score <= bowl(&search.leader())));
+    }
+    assert!(bowl(&search.leader()) > -0.01);
+}
+
+#[test]
+fn a_converged_population_is_one_genome_and_its_mutants() {
+    let mut search =
+        Ga::new(REALS, GaSettings { converged: true, ..GaSettings::default() }, 20, 1).unwrap();
+    let batch = search.ask();
+    assert!(
+        batch
+            .iter()
+            .all(|it| it.iter().zip(&batch[0]).all(|(own, first)| (own - first).abs() < 1.0))
+    );
+    assert!(batch.iter().any(|it| *it != batch[0]));
+}
+
+#[test]
+fn the_policy_gradient_steps_its_length_up_the_slope_and_leaves_a_peak_alone() {
+    let settings = PolicyGradientSettings { shift: 0.1, step: 2.0 };
+    let mut search = PolicyGradient::new(vec![0.0; 3], settings, 30_000, 1).unwrap();
+    evolve(&mut search, 1, |x| f64::from(3.0 * x[0] - 4.0 * x[1] - 5.0 * x[2].abs()));
+    let centre = search.leader();
+    assert!(
+        (centre[0] - 0.12).abs() < 0.003 && (centre[1] + 0.16).abs() < 0.003 && centre[2] == 0.0,
+        "{centre:?}"
+    );
+
+    let mut search = PolicyGradient::new(vec![0.0; 8], settings, 15, 1).unwrap();
+    evolve(&mut search, 80, |x| bowl(x));
+    assert!(bowl(&search.leader()) > -0.3);
 }

@@ -40,7 +40,8 @@ impl Span {
     /// search which strays there still finds a slope.
     pub fn at(self, share: f32) -> f32 {
         let is_within = (0.0..=1.0).contains(&share);
-        let share = f64::from(if is_within { share } else { 1.0 - (share.rem_euclid(2.0) - 1.0).abs() });
+        let share =
+            f64::from(if is_within { share } else { 1.0 - (share.rem_euclid(2.0) - 1.0).abs() });
         let [low, high] = [self.low, self.high].map(f64::from);
         let value =
             if low > 0.0 { low * libm::pow(high / low, share) } else { low + (high - low) * share };

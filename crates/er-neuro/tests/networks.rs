@@ -1,7 +1,7 @@
 //! Networks against a plain `f64` calculation, and lanes against one network alone.
 
 use er_lanes::{Controller, LANES, Lanes, Seed};
-use er_neuro::{Architecture, Feedback, Lesion, Network, Networks, Unit, Wiring};
+use er_neuro::{Architecture, Feedback, Lesion, Modules, Network, Networks, Unit, Wiring};
 
 fn nolfi() -> [Architecture; 5] {
     let net = |wiring| Architecture::new(7, 4, wiring);
@@ -218,4 +218,25 @@ fn the_active_module_with_the_highest_bid_drives() {
         let outputs = team.act(&[0.4, 1.0, 0.6, 1.0].map(Lanes::splat));
         assert!(outputs.iter().zip(expected).all(|(output, it)| (output[3] - it).abs() < 1e-4));
     }
+}
+
+#[test]
+fn a_dormant_module_never_wins_and_a_duplicate_changes_nothing_at_first() {
+    let shape = Architecture::new(3, 2, Wiring::EmergentModular { modules: 3 });
+    let (modules, stream) = (Modules::of(&shape).unwrap(), &mut Seed(5).stream());
+    let mut weights: Vec<_> =
+        (0..shape.weight_count()).map(|_| stream.between(-5.0, 5.0)).collect();
+    modules.prune(&mut weights);
+    assert_eq!(modules.dormant(&weights), [1, 2, 4, 5]);
+    let firsts = [&weights[..4], &weights[24..28]].concat();
+    let mut plain = Network::new(Architecture::new(3, 2, Wiring::FeedForward), &firsts).unwrap();
+    for seed in 0..20 {
+        let inputs = [(); 3].map(|()| stream.between(0.0, 1.0));
+        assert_eq!(
+            Network::new(shape.clone(), &weights).unwrap().step(&inputs),
+            plain.step(&inputs)
+        );
+        modules.duplicate(&mut weights, &mut er_genome::Random::new(seed));
+    }
+    assert!(modules.dormant(&weights).is_empty());
 }

@@ -4,6 +4,7 @@ mod battery;
 mod contact;
 mod crowds;
 mod faults;
+mod genes;
 mod gripper;
 mod infrared;
 mod landmarks;
@@ -11,6 +12,7 @@ mod lanes;
 mod large_worlds;
 mod layout;
 mod light;
+mod linkage;
 mod motion;
 mod sight;
 

@@ -218,3 +218,14 @@ fn long_rays_follow_robots_and_objects_that_move() {
     }
     assert!(differing <= 2, "{differing}");
 }
+
+#[test]
+fn under_a_ceiling_a_wall_is_as_bright_as_the_share_of_the_cone_that_it_fills() {
+    let world = World { ceiling: Some(0.2.into()), ..World::new(1.0, 1.0) };
+    let eye = Ring { spread: 1.0.into(), rays: 1, ..Ring::at(&[0.0, 180.0], Photoreceptor.ring()) };
+    for mut simulation in both(&world, &carrying(Photoreceptor, eye, 0.1, 0.5)) {
+        let readings = simulation.sense();
+        assert_near(readings[0], 2.0 * libm::atanf(0.1 / (0.9 - RADIUS)), 1e-4);
+        assert_near(readings[1], 1.0, 1e-6);
+    }
+}

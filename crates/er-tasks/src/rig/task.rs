@@ -88,7 +88,8 @@ impl Task for RigTask {
     }
 
     fn outcome(&self, lane: usize) -> Outcome {
-        self.referee.outcome(lane, &self.signals, || self.plant.mishap(lane, &self.signals[CLOCK.len()..]))
+        self.referee
+            .outcome(lane, &self.signals, || self.plant.mishap(lane, &self.signals[CLOCK.len()..]))
     }
 
     fn rewards(&mut self) -> &[Lanes] {
