@@ -130,7 +130,7 @@ fn what_cannot_work_is_refused_with_its_cause() {
         ("robot.controller={ kind = 'ctrnn', neurons = 1000000000 }", "from 2 to 500"),
         ("robot.controller={ kind = 'ctrnn', neurons = 7, sensing = 'own' }", "at least 8"),
         ("robot.controller={ kind = 'ctrnn', ranges.tau = [2, 1] }", "ranges.tau"),
-        ("robot.controller={ kind = 'ctrnn', segments = 3 }", "6 limbs cannot share"),
+        ("robot.controller={ kind = 'ctrnn', segments = 3 }", "6 limbs need as many legs"),
         (
             "robot={ inputs = ['ir.0'], controller = { kind = 'ctrnn', symmetric = true } }",
             "mirror image of `ir.0`",
@@ -143,6 +143,13 @@ fn what_cannot_work_is_refused_with_its_cause() {
         (&text("from ir.0 weight 1 from ir.0 weight 2"), "already has a link"),
         (&text("from ir.0 weight 1 delay 300"), "at most 0 steps"),
         (&text("from ir.0 weight 1 rule hebb rate 1"), "has no `hebb` rule"),
+        (&text("from ir.0 weight 1 rate 0.5"), "this link's `rule`"),
+        (&text("from ir.0 weight 30"), "outside `ranges.input`"),
+        ("robot.controller={ kind = 'ctrnn', text = 'neuron' }", "kind = \"circuit\""),
+        (
+            "robot={ ir.bearings = [[0, 1], [-1, 0]], genes = ['ir.bearings'], controller = { kind = 'ctrnn', symmetric = true } }",
+            "mirrored = true",
+        ),
         (&text("tau 1 tau 2"), "given twice"),
         (
             "robot.controller={ kind = 'circuit', text = 'neuron wheel.left' }",

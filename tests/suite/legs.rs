@@ -120,6 +120,10 @@ fn what_is_for_wheels_is_refused() {
     let desk = Desk::new();
     desk.er("run walker --engine rigid", &[]).ends(2, &["runs only on fast"]);
     desk.er("bench gait --engine fast", &[]).ends(2, &["runs only on rigid"]);
+    desk.er("check hexapod", &["task.inputs=['front.left.angle', 'rear.left.angle']"])
+        .ends(2, &["for each leg"]);
+    desk.er("check gait", &["task.quadruped={ thigh = 0.02, shin = 0.02 }"])
+        .ends(2, &["legs reach only"]);
     desk.er("check tiny.toml", &["controller.kind=ctrnn"]).ends(2, &["`robot.controller`"]);
     for (change, cause) in [
         ("world.arena.width=1", "is for wheeled robots"),

@@ -97,6 +97,9 @@ fn shown(value: &Value) -> String {
         }
         Value::Bool(_) => format!("`{value}`"),
         Value::String(text) if !text.is_empty() => format!("`{value}`"),
+        Value::Array(ends) if ends.len() == 2 => {
+            format!("{} to {}", shown(&ends[0]), shown(&ends[1]))
+        }
         _ => String::new(),
     }
 }

@@ -100,7 +100,7 @@ impl From<Error> for Failure {
             | Error::Unreadable { .. }
             | Error::CannotMake { .. } => (BAD_INPUT, String::new()),
             Error::NoFiniteScore(_) => {
-                (OTHER, "look in trial.fitness (or search.embodied.reward) for a division by zero, or the root of a negative number".to_owned())
+                (OTHER, "look in trial.fitness (or search.embodied.reward) for a division by zero, or the root of a negative number; or else narrow `controller.ranges`, if continuous-time networks have diverged".to_owned())
             }
             Error::Unwritable { .. } => {
                 (OTHER, "what was already saved is safe; make room, and then use `er resume` or repeat `er study`".to_owned())

@@ -37,7 +37,7 @@ impl Named {
         match search.kind {
             SearchKind::Ga | SearchKind::Microbial => {
                 if founders.is_empty() && given.iter().any(Option::is_some) {
-                    founders = first_generation(&breeder, given, population, random);
+                    founders = newcomers(&breeder, given, population, random);
                 }
                 let founders =
                     founders.into_iter().map(|founder| breeder.fitted(founder, random)).collect();
@@ -90,7 +90,7 @@ impl Named {
 }
 
 /// Random genomes but for the programs that are `given`, which all but the first have mutated.
-pub(crate) fn first_generation(
+pub(crate) fn newcomers(
     breeder: &Breeder,
     given: &[Option<Program>],
     count: usize,

@@ -7,7 +7,7 @@ use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
 use crate::controllers::{Breeder, Parts};
-use crate::optimisers::{Named, first_generation};
+use crate::optimisers::{Named, newcomers};
 use crate::scenario::coevolution::Coevolution;
 use crate::{Experiment, Genome};
 
@@ -60,20 +60,16 @@ impl Population {
         let pools = search.pools(designs)?;
         let is_whole = pools == [Parts::all(designs)];
         if !fresh.0.is_empty() || (founders.is_empty() && !is_whole) {
-            let newcomers = first_generation(
-                &breeder,
-                given,
-                search.population,
-                &mut Random::new(seed.child(1).0),
-            );
+            let drawn =
+                newcomers(&breeder, given, search.population, &mut Random::new(seed.child(1).0));
             let renew = |(mut old, new): (Genome, &Genome)| {
                 fresh.put(&fresh.take(new), &mut old);
                 old
             };
             founders = if founders.is_empty() {
-                newcomers
+                drawn
             } else {
-                founders.into_iter().cycle().zip(&newcomers).map(renew).collect()
+                founders.into_iter().cycle().zip(&drawn).map(renew).collect()
             };
         }
         if is_whole {

@@ -36,6 +36,11 @@ impl Setup {
         };
         let cause = r#"`drive.turn` has no mirror image; use `steering = "wheels"`"#;
         require(robot.body.steering == Steering::Wheels, "", cause)?;
+        for (kind, _) in robot.rings.iter().filter(|(_, ring)| !ring.mirrored) {
+            let key = format!("{}.bearings", kind.name());
+            let cause = format!("the `{key}` would evolve apart; give the ring `mirrored = true`");
+            require(robot.genes.iter().all(|gene| !gene.starts_with(&key)), "", cause)?;
+        }
         let motors = [1, 0].into_iter().chain(2..robot.motors().len()).collect();
         Ok([robot.inputs.iter().map(image).collect::<Result<_, _>>()?, motors])
     }

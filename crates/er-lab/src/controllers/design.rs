@@ -37,8 +37,9 @@ fn channel_difference(role: &str, ours: &[Channel], theirs: &[Channel]) -> Optio
         return Some(format!("it {role} [{}], not [{}]", names(ours), names(theirs)));
     }
     let (ours, theirs) = ours.iter().zip(theirs).find(|(ours, theirs)| ours != theirs)?;
-    let scale = |one: &Channel| {
-        format!("{} to {} {}", one.scale[0], one.scale[1], one.unit).trim_end().to_owned()
+    let scale = |Channel { scale, unit, .. }: &Channel| match unit.as_str() {
+        "rad" => format!("{:.1} to {:.1} deg", scale[0].to_degrees(), scale[1].to_degrees()),
+        _ => format!("{} to {} {unit}", scale[0], scale[1]).trim_end().to_owned(),
     };
     Some(format!("its `{}` spans {}, not {}", ours.name, scale(ours), scale(theirs)))
 }

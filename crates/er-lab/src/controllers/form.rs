@@ -1,10 +1,9 @@
-//! The kinds of controller, and what can be seen of each.
+//! The kinds of controller, and what their genes stand for.
 
 use er_genome::Span;
-use er_lanes::picture::{Gauge, GaugeKind};
 use er_lanes::setting::BadSetting;
-use er_neuro::{Architecture, Circuit, Coordination, Ctrnn, Dynamics, Source, Unit, Wiring};
-use er_rules::{Classifiers, Composition, Grammar, Rule, RuleSet, TextError, Tree, Vocabulary};
+use er_neuro::{Architecture, Circuit, Coordination, Ctrnn, Dynamics};
+use er_rules::{Classifiers, Composition, Grammar, RuleSet, TextError, Tree, Vocabulary};
 use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
@@ -120,9 +119,18 @@ impl Form {
             _ if self == other => None,
             _ if noun != others => Some(format!("it is a {noun}, not a {others}")),
             _ if self.vocabulary() != other.vocabulary() => Some("it has other `words`".to_owned()),
-            Self::Ctrnn(_) | Self::Circuit(_) if self.dynamics() != other.dynamics() => Some(
-                format!("its {noun} has other `neurons`, `ranges`, `substeps` or `plasticity`"),
-            ),
+            _ if let Some((own, other)) =
+                self.dynamics().zip(other.dynamics()).filter(|(own, other)| own != other) =>
+            {
+                let differs = [
+                    own.neurons != other.neurons,
+                    own.substeps != other.substeps,
+                    own.plasticity != other.plasticity,
+                ];
+                let key =
+                    ["neurons", "substeps", "plasticity"].into_iter().zip(differs).find(|it| it.1);
+                Some(format!("its {noun} has other `{}`", key.map_or("ranges", |it| it.0)))
+            }
             _ => Some(format!("its {noun} has another shape")),
         }
     }
@@ -158,53 +166,5 @@ impl Design {
             (_, Some(Program::Circuit(circuit))) => Some(circuit.clone()),
             _ => None,
         }
-    }
-
-    /// A gauge for each value that inspecting its controller gives, but for any that are motors.
-    pub(crate) fn insides(&self, program: Option<&Program>) -> Vec<Option<Gauge>> {
-        let firing = |name: &str, rules: &[Rule], words: &Vocabulary| {
-            let labels = rules.iter().map(|rule| rule.to_text(words)).collect();
-            Some(Gauge { labels, ..Gauge::new(GaugeKind::Rule, name) })
-        };
-        let choice = |name, labels| Some(Gauge { labels, ..Gauge::new(GaugeKind::Choice, name) });
-        let cells = |count| {
-            let gauge =
-                |at| Gauge::new(GaugeKind::Neuron, self.name_of_source(Source::Neuron(at as u16)));
-            (0..count).map(|at| (at >= self.interface.outputs.len()).then(|| gauge(at))).collect()
-        };
-        match (&self.form, program) {
-            (Form::Ctrnn(shape), _) => cells(shape.dynamics.neurons),
-            (_, Some(Program::Circuit(circuit))) => cells(circuit.neurons.len()),
-            (Form::Network(architecture), _) => self.neurons(architecture),
-            (Form::Coordinated(shape), _) => {
-                vec![choice("driving", shape.modules.iter().map(|it| it.name.clone()).collect())]
-            }
-            (Form::Rules(words), Some(Program::Rules(set))) => {
-                words.outputs.iter().map(|output| firing(&output.name, &set.rules, words)).collect()
-            }
-            (Form::Tree(Grammar { moves, .. }), _) if !moves.is_empty() => {
-                vec![choice("move", moves.iter().map(|it| it.name.clone()).collect())]
-            }
-            (Form::Classifiers(parts), Some(Program::Classifiers(system))) => {
-                let populations = parts.populations().into_iter().zip(&system.rules);
-                let names = || parts.behaviours.iter().map(|it| it.name.clone()).collect();
-                (populations.map(|((name, words), rules)| firing(name, rules, &words)))
-                    .chain(parts.switch.iter().map(|_| choice("behaviour", names())))
-                    .collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn neurons(&self, architecture: &Architecture) -> Vec<Option<Gauge>> {
-        if let Wiring::Gated { .. } = architecture.wiring {
-            return vec![Some(Gauge::new(GaugeKind::Choice, "all motors"))];
-        }
-        let gauge = |kind, unit| Gauge::new(kind, self.name_of(unit));
-        let neuron =
-            |unit| (!matches!(unit, Unit::Output(_))).then(|| gauge(GaugeKind::Neuron, unit));
-        let choice = |output| Some(gauge(GaugeKind::Choice, Unit::Output(output)));
-        let units = architecture.layers().into_iter().skip(1).flatten();
-        units.map(neuron).chain((0..architecture.choices()).map(choice)).collect()
     }
 }

@@ -4,6 +4,7 @@ mod breeder;
 mod circuits;
 mod design;
 mod form;
+mod gauges;
 mod genome;
 mod notation;
 mod parts;

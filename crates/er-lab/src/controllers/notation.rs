@@ -69,16 +69,15 @@ impl Design {
             let to = tokens.name("neuron", names.iter().copied())?;
             read_neuron(&mut tokens, &mut circuit.neurons[to])?;
             while tokens.take("from") {
-                let at = tokens.name("input or neuron", sources.iter().copied())?;
-                let neuron = at.checked_sub(self.interface.inputs.len());
                 let from =
-                    neuron.map_or(Source::Input(at as u16), |neuron| Source::Neuron(neuron as u16));
-                let repeated = tokens.refuse_last("this neuron already has a link from there");
+                    dynamics.source(tokens.name("input or neuron", sources.iter().copied())?);
+                if circuit.links_to(to as u16).binary_search_by_key(&from, |link| link.from).is_ok()
+                {
+                    return Err(tokens.refuse_last("this neuron already has a link from there"));
+                }
                 let link = read_link(&mut tokens, Link::new(from, to as u16, 0.0))?;
                 dynamics.admit_link(&link, names.len()).map_err(|bad| tokens.refuse_last(bad))?;
-                if !circuit.connect(link) {
-                    return Err(repeated);
-                }
+                circuit.connect(link);
             }
         }
         Ok(circuit)
@@ -174,7 +173,10 @@ fn read_link(tokens: &mut Tokens, mut link: Link) -> Result<Link, TextError> {
             }
         }
     }
-    let lacks = |word| !given.contains(&word);
-    let lacking = if link.rule != Rule::Fixed && lacks("rate") { "rate" } else { "weight" };
-    if lacks(lacking) { Err(tokens.expected(format!("this link's `{lacking}`"))) } else { Ok(link) }
+    let needed =
+        [("weight", true), ("rate", link.rule != Rule::Fixed), ("rule", given.contains(&"rate"))];
+    match needed.iter().find(|(word, is_needed)| *is_needed && !given.contains(word)) {
+        Some((word, _)) => Err(tokens.expected(format!("this link's `{word}`"))),
+        None => Ok(link),
+    }
 }

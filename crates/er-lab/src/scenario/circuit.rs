@@ -3,6 +3,7 @@
 use er_genome::Span;
 use er_lanes::setting::{BadSetting, require, require_within};
 use er_neuro::{Ctrnn, Dynamics, Layout, Ranges, Sensing};
+use er_physics::Channel;
 use er_physics::amount::{Amount, Count, Dimension, Ratio, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,12 @@ impl ControllerSection {
         &self,
         Socket { interface, images, .. }: &Socket,
     ) -> Result<Ctrnn, BadSetting> {
+        let has_text = self.text.as_ref().is_some_and(|text| !text.trim().is_empty());
+        require(
+            !has_text,
+            "text",
+            r#"a CTRNN has only numbers; for this, use `kind = "circuit"`"#,
+        )?;
         let layout = match self.segments {
             Some(segments) => {
                 require(
@@ -75,6 +82,7 @@ impl ControllerSection {
                     "`segments` are already alike on both sides",
                 )?;
                 require_within("segments", segments, 1..=100)?;
+                check_limbs(interface, 2 * segments)?;
                 Layout::Segments(segments)
             }
             None if self.symmetric => {
@@ -102,4 +110,29 @@ impl ControllerSection {
             ranges: self.ranges.into(),
         })
     }
+}
+
+/// Refuses inputs and outputs that are not listed leg by leg, alike for each of this many `limbs`.
+fn check_limbs(
+    Interface { inputs, outputs, .. }: &Interface,
+    limbs: usize,
+) -> Result<(), BadSetting> {
+    fn split(channel: &Channel) -> (&str, &str) {
+        channel.name.rsplit_once('.').unwrap_or_default()
+    }
+    let mut legs: Vec<_> = outputs.iter().map(|output| split(output).0).collect();
+    legs.dedup();
+    require(
+        legs.len() == limbs,
+        "segments",
+        format!("{limbs} limbs need as many legs, and the body has {}", legs.len() & !1),
+    )?;
+    let each = inputs.len() / limbs;
+    let is_in_place = |(at, input)| {
+        each > 0
+            && legs.get(at / each).map(|&leg| (leg, split(&inputs[at % each]).1))
+                == Some(split(input))
+    };
+    let cause = format!("list the same inputs for each leg, in the order {}", legs.join(", "));
+    require(inputs.iter().enumerate().all(is_in_place), "segments", cause)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use er_evo::Opponents;
 use er_lanes::setting::{BadSetting, require, require_within};
+use er_neuro::Plasticity;
 use er_physics::amount::Length;
 use er_tasks::formula::Formula;
 use schemars::JsonSchema;
@@ -180,6 +181,13 @@ impl Search {
             let cause =
                 "in embodied evolution the robots keep their bodies, so they can have no `genes`";
             require(designs[0].body.is_empty(), "kind", cause)?;
+            let is_fixed =
+                designs[0].form.dynamics().is_none_or(|it| it.plasticity == Plasticity::None);
+            require(
+                is_fixed,
+                "kind",
+                "genes that arrive during a trial would undo its learning, so there can be no `plasticity`",
+            )?;
             let is_whole = self.coevolution == Coevolution::None && self.evolve.is_none();
             require(
                 is_whole,

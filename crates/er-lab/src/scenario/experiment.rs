@@ -97,6 +97,27 @@ impl Experiment {
         teams.filter(|(design, _)| design.form.is_program()).map(read).collect()
     }
 
+    /// Refuses a circuit that is written with numbers which its search could never have made.
+    pub(super) fn check_texts_can_mutate(&self) -> Result<(), Error> {
+        let teams = self
+            .designs
+            .iter()
+            .zip(self.sections.controllers())
+            .filter(|(design, _)| design.form.is_program());
+        for ((design, (key, _)), given) in teams.zip(&self.given) {
+            if let (Some(dynamics), Some(Program::Circuit(circuit))) =
+                (design.form.dynamics(), given)
+                && let Some(range) = dynamics.overstepped_by(circuit)
+            {
+                let cause = format!(
+                    "it has a number outside `ranges.{range}`; widen that, for a search to start from it"
+                );
+                return Err(self.blame(BadSetting::new(format!("{key}.text"), cause)));
+            }
+        }
+        Ok(())
+    }
+
     /// For each team whose controller is a program, the one that the scenario writes out, if it does.
     pub fn given(&self) -> &[Option<Program>] {
         &self.given

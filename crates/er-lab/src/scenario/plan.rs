@@ -303,6 +303,9 @@ impl Stage {
             let cause = "only rule sets and classifier systems learn in a lifetime; to score another controller as it is, set `generations = 1`";
             return Err(experiment.blame(BadSetting::new("search.kind", cause)));
         }
+        if search.kind != SearchKind::Lifetime {
+            experiment.check_texts_can_mutate()?;
+        }
         if search.kind == SearchKind::Embodied {
             embodied::task(&experiment)?;
         }

@@ -112,12 +112,6 @@ impl CircuitBreeder {
         link
     }
 
-    /// The source with this `index` among the inputs and then the neurons.
-    fn source(&self, index: usize) -> Source {
-        let neuron = index.checked_sub(self.dynamics.inputs);
-        neuron.map_or(Source::Input(index as u16), |neuron| Source::Neuron(neuron as u16))
-    }
-
     fn change_numbers(&self, circuit: &mut Circuit, random: &mut Random) {
         let Dynamics { ranges, plasticity, .. } = self.dynamics;
         let varying = |spans: &[Span]| spans.iter().filter(|span| !span.is_fixed()).count();
@@ -164,12 +158,12 @@ impl CircuitBreeder {
         }
         if random.chance(settings.add_link) {
             let (from, to) =
-                (self.source(random.index(inputs + count)), random.index(count) as u16);
+                (self.dynamics.source(random.index(inputs + count)), random.index(count) as u16);
             circuit.connect(self.link(from, to, random));
         }
         if random.chance(settings.add_neuron) && count < *most {
             let (from, to) =
-                (self.source(random.index(inputs + count)), random.index(count) as u16);
+                (self.dynamics.source(random.index(inputs + count)), random.index(count) as u16);
             circuit.neurons.push(self.neuron(random.bits(), random));
             circuit.connect(self.link(from, count as u16, random));
             // A faint voice at first, so that the newcomer is seldom fatal.
@@ -210,7 +204,11 @@ impl Variation for CircuitBreeder {
         let neurons = (0..count as u32).map(|id| self.neuron(id, random)).collect();
         let (sources, mut links) = (self.dynamics.inputs + count, Vec::new());
         random.sprinkle(count * sources, self.settings.density, |at, random| {
-            links.push(self.link(self.source(at % sources), (at / sources) as u16, random));
+            links.push(self.link(
+                self.dynamics.source(at % sources),
+                (at / sources) as u16,
+                random,
+            ));
         });
         Circuit { neurons, links }
     }

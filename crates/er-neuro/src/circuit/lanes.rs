@@ -17,6 +17,8 @@ const LARGEST_INPUT: f32 = 1e30;
 
 /// Sixteen circuits: a [`Controller`]. Inspecting one gives the activity of each of its neurons.
 ///
+/// A lane with plastic links must be reset after it is loaded, which gives them their first weights.
+///
 /// # Panics
 /// Loading a circuit that its dynamics do not [`admit`](Dynamics::admit) may panic.
 #[derive(Clone, Debug)]

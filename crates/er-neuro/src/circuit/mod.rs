@@ -142,7 +142,6 @@ impl Ranges {
     }
 
     fn check(&self, plasticity: Plasticity) -> Result<(), BadSetting> {
-        let slowest = if plasticity == Plasticity::Hebbian { 0.0 } else { -1.0 };
         for (key, Span { low, high }, allowed) in [
             ("tau", self.tau, 0.0..=1e9),
             ("bias", self.bias, f32::MIN..=f32::MAX),
@@ -150,7 +149,7 @@ impl Ranges {
             ("weight", self.weight, f32::MIN..=f32::MAX),
             ("input", self.input, f32::MIN..=f32::MAX),
             ("delay", self.delay, 0.0..=LONGEST_DELAY),
-            ("rate", self.rate, slowest..=1.0),
+            ("rate", self.rate, plasticity.least_rate()..=1.0),
         ] {
             require(low.is_finite() && high.is_finite(), key, "must be finite")?;
             require_within(key, low, allowed.clone()).and(require_within(key, high, allowed))?;
@@ -214,7 +213,40 @@ impl Dynamics {
         let cause =
             format_args!("the controller's `plasticity` has no `{}` rule", link.rule.name());
         require(is_known, "rule", cause)?;
-        require_within("rate", link.rate, -1.0..=1.0)
+        let span = self.ranges.weight_from(link.from);
+        let is_regulated = self.plasticity == Plasticity::Homeostatic && link.rule != Rule::Fixed;
+        let cause = format_args!(
+            "that of a homeostatic link must be in its range, from {} to {}",
+            span.low, span.high
+        );
+        require(!is_regulated || span.hold(link.weight) == link.weight, "weight", cause)?;
+        require_within("rate", link.rate, self.plasticity.least_rate()..=1.0)
+    }
+
+    /// The name of a range that some number of a `circuit` is outside, so that a mutation would make it leap.
+    pub fn overstepped_by(&self, circuit: &Circuit) -> Option<&'static str> {
+        let Ranges { tau, bias, gain, weight, input, .. } = self.ranges;
+        let of_neurons = circuit.neurons.iter().flat_map(|it| {
+            [("tau", tau, it.tau), ("bias", bias, it.bias), ("gain", gain, it.gain)]
+        });
+        let of_links = circuit.links.iter().map(|it| {
+            if let Source::Input(_) = it.from {
+                ("input", input, it.weight)
+            } else {
+                ("weight", weight, it.weight)
+            }
+        });
+        of_neurons
+            .chain(of_links)
+            .find(|&(_, span, value)| !span.is_fixed() && span.hold(value) != value)
+            .map(|it| it.0)
+    }
+
+    /// The source with this `index` among the inputs and then the neurons.
+    pub fn source(&self, index: usize) -> Source {
+        index
+            .checked_sub(self.inputs)
+            .map_or(Source::Input(index as u16), |neuron| Source::Neuron(neuron as u16))
     }
 }
 

@@ -60,6 +60,10 @@ pub enum Rule {
 }
 
 impl Plasticity {
+    pub(super) fn least_rate(self) -> f32 {
+        if self == Self::Hebbian { 0.0 } else { -1.0 }
+    }
+
     /// The rules that a genome chooses from.
     pub fn rules(self) -> &'static [Rule] {
         match self {

@@ -17,6 +17,8 @@ const RING: f64 = 125.0;
 const MOST_INPUTS: u16 = 22;
 const MOST_NEURONS: u16 = 40;
 const MOST_LINKS: usize = 300;
+/// With more motors than this, their names would overlap, and are left to the tooltips.
+const MOST_NAMED: usize = 8;
 
 type Point = [f64; 2];
 
@@ -70,10 +72,10 @@ pub(crate) fn diagram(design: &Design, circuit: &Circuit) -> (Markup, bool) {
             circle.unit cx=(x) cy=(y) r=(tenths(size)) fill=(PAPER) stroke=(TEXT) stroke-width=(if is_motor { 2.5 } else { 1.2 }) {
                 title { (own) ": tau " (figure((*tau).into())) ", bias " (figure((*bias).into())) }
             }
-            @if is_motor {
+            @if is_motor && outputs <= MOST_NAMED {
                 @let [x, y] = round(at, RING + 2.0 * size + 4.0).map(tenths);
                 text x=(x) y=(y + 4.0) font-size="11" text-anchor=(if x < centre[0] { "end" } else { "start" }) { (clipped(&own, 22)) }
-            } @else {
+            } @else if !is_motor {
                 text x=(x) y=(y + 3.5) font-size=(tenths(size.max(7.0))) text-anchor="middle" pointer-events="none" { (usize::from(at) - outputs) }
             }
         }

@@ -142,6 +142,14 @@ impl FootPaths {
             "kind",
             "a foot path drives only the quadruped",
         )?;
+        let reach = motors[1].scale[1];
+        for (end, locus) in [("front", path.front), ("rear", path.rear)] {
+            require(
+                locus.height.low <= reach,
+                format!("path.{end}.height"),
+                format!("these legs reach only {reach} m"),
+            )?;
+        }
         let keys: Vec<_> = path.genes().into_iter().map(|gene| gene.name).collect();
         Ok(Self {
             paths: Variants::new(path, &keys)?,

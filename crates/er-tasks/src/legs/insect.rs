@@ -8,14 +8,14 @@
 //! ```
 //!
 //! The body has unit mass. After a step in which it lacks support, or a foot that is down is more than
-//! `stretch` from its hip along the way, it has no velocity. One leg gives support while it is down. Six
+//! `stretch` behind its hip, it has no velocity. One leg gives support while it is down. Six
 //! do while the middle of the body is inside the polygon of the feet that are down.
 
 use std::f32::consts::{FRAC_PI_4, FRAC_PI_6, TAU};
 
 use er_lanes::maths::{small_cos, small_sinc, turns};
 use er_lanes::picture::{Figure, GaugeKind, Ink, Part, Shape};
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LaneSet, Lanes, Mask, Real, Seed, Simd, Vec2, Wide, dispatch};
 use er_physics::amount::{Angle, Force, Length, Ratio, Speed, Spin};
 use er_physics::{Channel, Evolvable, Variants, Visitor};
@@ -51,7 +51,7 @@ pub struct Leg {
     pub top_spin: Spin,
     /// The fastest that the body moves.
     pub top_speed: Speed,
-    /// The body stops if a foot that is down is further than this ahead of its hip, or behind.
+    /// The body stops if a foot that is down is further than this behind its hip.
     pub stretch: Length,
     /// The distance along the hexapod from one hip to the next.
     pub spacing: Length,
@@ -157,6 +157,13 @@ fn held<R: Real>(value: R, bound: R) -> R {
 impl<const LEGS: usize> Insect<LEGS> {
     pub fn new(leg: &Leg, genes: &[String], step: f32) -> Result<Self, BadSetting> {
         leg.check().map_err(|bad| bad.under("leg"))?;
+        let is_idle =
+            |key: &String| LEGS == 1 && ["leg.spacing", "leg.width"].contains(&key.as_str());
+        require(
+            !genes.iter().any(is_idle),
+            "genes",
+            "a body with one leg has no `spacing` or `width`",
+        )?;
         let (build, limbs) = (Build::default(), [Limb::default(); LEGS]);
         Ok(Self { written: *leg, variants: Variants::new(leg, genes)?, step, build, limbs })
     }
@@ -197,7 +204,7 @@ impl<const LEGS: usize> Insect<LEGS> {
             signals[DOWN + LEGS + leg].store(angle / limit * 0.5 + 0.5);
             feet[leg] = limb.hip.load(simd) + Vec2::new(foot.x, foot.y * side(leg));
             is_stretched =
-                is_stretched | are_down[leg] & build.stretch.load(simd).below(foot.x.abs());
+                is_stretched | are_down[leg] & build.stretch.load(simd).below(-foot.x);
         }
         let is_stable = if LEGS == 1 { are_down[0] } else { surround(&feet, &are_down) };
         signals[STABLE].store(is_stable.number());
