@@ -8,10 +8,11 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "centre-seeking", "chemotaxis", "embodied-evolution", "food-maze", "gait", "garbage-collector",
-        "garbage-collector-1997", "hexapod", "incremental-shaping", "light-chasing", "light-switching",
+    "": "centre-seeking", "chemotaxis", "crawler", "embodied-evolution", "feudal-maze", "food-maze",
+        "four-rooms", "gait", "garbage-collector", "garbage-collector-1997", "gridworld", "hexapod",
+        "incremental-shaping", "learned-avoidance", "light-chasing", "light-switching", "mountain-car",
         "obstacle-avoidance", "phototaxis-inversion", "predator-prey", "reference", "sensor-failure",
-        "t-maze", "walker", "wall-following",
+        "t-maze", "taxi", "value-iteration", "walker", "wall-following",
 ];
 
 /// The name and the text of each study.

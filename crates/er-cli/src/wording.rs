@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use er_lab::{
-    Benchmark, Description, Difference, Findings, Floor, Replay, Score, Split, StudyFolder,
+    Benchmark, Description, Difference, Exact, Findings, Floor, Replay, Score, Split, StudyFolder,
     Summary, TrialScore, Verification, Warning,
 };
 use er_report::{count, figure};
@@ -102,6 +102,7 @@ pub fn check(description: &Description) -> String {
     {
         lines.extend((!names.is_empty()).then(|| format!("  {heading:11} {}", names.join(", "))));
     }
+    lines.extend(description.states.map(|states| format!("  states      {states}")));
     lines.extend((*parameters > 0).then(|| format!("  parameters  {parameters}")));
     lines.extend(description.words.iter().map(|word| format!("  word        {word}")));
     lines.extend([
@@ -133,7 +134,10 @@ pub fn run(summary: &Summary, folder: &Path) -> String {
         events += &format!("\nAll {} events are in summary.json.", summary.events.len());
     }
     let text = folder.join("champion.txt");
-    let others = if text.exists() {
+    let values = folder.join("values.csv");
+    let others = if values.exists() {
+        format!("{} has the value of each state.", values.display())
+    } else if text.exists() {
         format!("{} has it as text.", text.display())
     } else {
         "The other files are beside that.".to_owned()
@@ -189,6 +193,18 @@ pub fn test(summary: &Summary) -> String {
 fn achievement(score: &Score, defines_success: bool) -> String {
     let Score { engine, trials, success, .. } = score;
     let fitness = figure(score.fitness);
+    if let Some(Exact { discounted, steps }) = score.exact {
+        let ends = if defines_success {
+            format!(", and {:.1}% of them end in time", 100.0 * success)
+        } else {
+            String::new()
+        };
+        let [fitness, discounted] = [score.fitness, discounted].map(|it| (it * 1e8).round() / 1e8);
+        return format!(
+            "The champion's exact mean return is {fitness}, or {discounted} with its discount.\n  An episode takes {} steps on average{ends}.",
+            figure(steps)
+        );
+    }
     if !defines_success {
         return format!(
             "On {engine}, the champion's mean fitness over {trials} unseen trials is {fitness}."

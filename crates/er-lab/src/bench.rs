@@ -20,6 +20,7 @@ const MOST_GENES: usize = 4_000_000;
 const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
 
 /// How fast a scenario runs with random controllers, or those that it writes out, each given one trial.
+/// A learner is timed as it learns.
 #[derive(Clone, Debug, Serialize)]
 pub struct Benchmark {
     /// The name of the scenario.
@@ -103,6 +104,7 @@ fn run_rounds(
         .map_err(|fault| experiment.blame(fault))?;
     let mut random = Random::new(scenario.seed());
     let (start, mut count) = (Instant::now(), LANES * evaluator.pool.workers.len());
+    let mut pupils = vec![breeder.founder(&[], &mut random); evaluator.pool.workers.len()];
     for round in 0.. {
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();
@@ -116,9 +118,13 @@ fn run_rounds(
             routine: breeder.routine(&mut random),
             ..Genome::default()
         };
-        let genomes: Vec<_> = trials.iter().map(genome).collect();
-        let outcomes = evaluator.pool.run(count, |id| (&genomes[id], trials[id]));
-        outcomes.map_err(|fault| scenario.experiment().blame(fault))?;
+        if experiment.syllabus.is_some() {
+            evaluator.train(&mut pupils, &trials, Seed::default())?;
+        } else {
+            let genomes: Vec<_> = trials.iter().map(genome).collect();
+            let outcomes = evaluator.pool.run(count, |id| (&genomes[id], trials[id]));
+            outcomes.map_err(|fault| scenario.experiment().blame(fault))?;
+        }
         if start.elapsed() >= duration {
             break;
         }
@@ -190,6 +196,10 @@ impl Task for Marked<dyn Task> {
     fn judge(&mut self, live: LaneSet) -> LaneSet {
         self.1.enter(Phase::Task);
         self.0.judge(live)
+    }
+
+    fn rewards(&mut self) -> &[Lanes] {
+        self.0.rewards()
     }
 
     fn outcome(&self, lane: usize) -> Outcome {

@@ -7,7 +7,7 @@ use er_neuro::Circuit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::scenario::read_text;
+use crate::scenario::read_text_within;
 use crate::{Design, Error, Experiment, Genome, Mind, Plan, Program};
 
 /// A team's controller.
@@ -31,7 +31,7 @@ impl Brain {
 
     /// Its text, if it has one. That of a CTRNN is a circuit's.
     pub fn text(&self) -> Option<String> {
-        if self.design.form.is_program() {
+        if self.design.form.is_program() && self.mind.policy.is_none() {
             return Some(self.mind.text.iter().map(|line| format!("{line}\n")).collect());
         }
         self.circuit().map(|circuit| self.design.print(&Program::Circuit(circuit)))
@@ -59,6 +59,8 @@ pub struct Champion {
 
 impl Champion {
     const VERSION: u32 = 1;
+    /// Above what the largest policy needs.
+    const MOST_BYTES: u64 = 4 << 30;
 
     /// The `genome` that led this `generation` of a run of `plan`.
     pub(crate) fn new(plan: &Plan, generation: u64, genome: &Genome) -> Self {
@@ -74,7 +76,7 @@ impl Champion {
 
     /// The champion in a `champion.json`.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::from_json(&read_text(path)?)
+        Self::from_json(&read_text_within(path, Self::MOST_BYTES)?)
             .map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })
     }
 

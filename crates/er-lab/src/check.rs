@@ -26,6 +26,8 @@ pub struct Description {
     pub words: Vec<String>,
     /// What formulas can read.
     pub signals: Vec<String>,
+    /// How many states a learner has, if it has a table.
+    pub states: Option<usize>,
     /// The genes of the bodies.
     pub genes: Vec<String>,
     /// The world of one trial, if its robots have wheels.
@@ -98,6 +100,11 @@ pub fn describe(plan: &Plan) -> Result<Description, Error> {
             .flat_map(|it| it.inputs.iter().chain(&it.outputs))
             .map(ToString::to_string)
             .collect(),
+        states: experiment
+            .syllabus
+            .as_ref()
+            .map(|it| it.learning.bins.states())
+            .filter(|&states| states > 0),
         genes: names(|design| &design.body),
         signals: signals(experiment)?
             .into_iter()

@@ -46,6 +46,9 @@ impl Evaluator {
         seeds: &[Seed],
         learning: Seed,
     ) -> Result<Vec<Outcome>, Error> {
+        if let Some(syllabus) = self.experiment.syllabus.clone() {
+            return self.teach(&syllabus, genomes, seeds);
+        }
         if !self.experiment.designs().iter().any(|design| design.form.learns()) {
             return self.outcomes(genomes, seeds);
         }

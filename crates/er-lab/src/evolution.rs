@@ -1,11 +1,13 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
 use er_evo::{Optimiser, Stages, Tally, Tournament, best_first};
+use er_lanes::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::competition::hold_tournament;
 use crate::controllers::Parts;
 use crate::heat::Heat;
+use crate::learning::{self, Curve};
 use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
 use crate::scenario::{Move, Supervisor};
@@ -31,6 +33,8 @@ struct State {
     /// One for each stage that has been entered.
     attempts: Vec<Attempt>,
     unmet: Vec<Unmet>,
+    /// Only a learner has one.
+    curve: Curve,
 }
 
 /// All the visits to one stage.
@@ -91,6 +95,7 @@ impl<'a> Evolution<'a> {
                         legs: 0,
                         attempts: Vec::new(),
                         unmet: Vec::new(),
+                        curve: Curve::default(),
                     },
                     Vec::new(),
                 )
@@ -133,18 +138,24 @@ impl<'a> Evolution<'a> {
         let count = self.evaluator.experiment.sections.validation.trials;
         let trials: Vec<_> =
             seeds(self.plan.scenario.seed(), Purpose::Validation, 0).take(count).collect();
-        let mut outcomes = Vec::new();
+        let mut results: Vec<[f64; 2]> = Vec::new();
         let scores = self.state.leg.heat.race.validate(progress.generation, |leaders| {
-            outcomes = self.evaluator.outcomes(leaders, &trials)?;
-            Ok::<_, Error>(
-                outcomes.chunks(count).map(|trials| mean(trials, |trial| trial.fitness)).collect(),
-            )
+            let exact =
+                |leader| self.evaluator.experiment.expect(leader).map(|it| [it.total, it.ended]);
+            let sampled = |trials: &[Outcome]| {
+                [mean(trials, |it| it.fitness), mean(trials, |it| it.success.into())]
+            };
+            results = match leaders.iter().map(exact).collect() {
+                Some(results) => results,
+                None => {
+                    self.evaluator.outcomes(leaders, &trials)?.chunks(count).map(sampled).collect()
+                }
+            };
+            Ok::<_, Error>(results.iter().map(|&[fitness, _]| fitness).collect())
         })?;
         self.state.steps += self.evaluator.take_steps();
         tracing::info!(progress.generation, "validation scores {scores:.3?}");
-        let of_best = &outcomes[best_first(&scores)[0] * count..][..count];
-        self.state.leg.validation =
-            [Tally::of(&scores).best, mean(of_best, |trial| trial.success.into())];
+        self.state.leg.validation = [Tally::of(&scores).best, results[best_first(&scores)[0]][1]];
         [progress.validation, progress.validation_success] = self.state.leg.validation.map(Some);
         Ok(())
     }
@@ -207,8 +218,12 @@ impl Method for Evolution<'_> {
             self.state.leg.heat.train(self.plan, &mut self.evaluator, generation)?;
         self.state.steps += self.evaluator.take_steps();
         self.plan.stages[stage].note_parameters(&mut progress);
-        let of_worlds = self.plan.figures().iter().position(|name| name == embodied::MEASURE);
-        self.state.leg.of_worlds.extend(of_worlds.and_then(|at| progress.figures[at]));
+        let names = self.plan.figures();
+        let figure = |wanted| progress.figures[names.iter().position(|name| name == wanted)?];
+        self.state.leg.of_worlds.extend(figure(embodied::MEASURE));
+        figure(learning::FIGURE)
+            .into_iter()
+            .for_each(|length| self.state.curve.add(&progress, self.state.steps, length));
 
         let every = self.evaluator.experiment.sections.validation.every;
         let in_stage = self.state.stages.generations_in_stage() + 1;
@@ -276,6 +291,11 @@ impl Method for Evolution<'_> {
                 "The budget ran out in stage {stage} of {count}, so the champion comes from there."
             );
             summary.events.push(Event { generation: stages.generations(), text });
+        }
+        if let Some(syllabus) = &self.plan.test.syllabus
+            && let Some(pupil) = self.populations()[0][0].pupil()
+        {
+            self.state.curve.annotate(pupil, &syllabus.learning, stages.generations(), summary);
         }
         let late = &leg.of_worlds[leg.of_worlds.len() * 3 / 4..];
         let mut measures =

@@ -13,7 +13,7 @@ use crate::population::Population;
 use crate::scenario::coevolution::Coevolution;
 use crate::scenario::search::{Combine, Search, SearchKind, Shaping};
 use crate::seeds::{Purpose, learning_seed, seeds};
-use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied};
+use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied, learning};
 
 /// After this many generations in which every genome ties, the run says so.
 const LONG_TIE: u32 = 20;
@@ -127,6 +127,8 @@ impl Heat {
                 evaluator.experiment.designs().iter().map(|it| format!("champion.{}", it.robot));
             figures.extend(names.zip(rivalry.bests()));
         }
+
+        figures.push((learning::FIGURE.to_owned(), mean(&outcomes, |trial| trial.steps as f32)));
 
         let tally = Tally::of(&scores);
         self.warn_of(tally, scores.len(), generation);

@@ -29,9 +29,21 @@ pub struct Score {
     /// The mean of each of its descriptors of behaviour.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "means")]
     pub behaviour: Vec<f64>,
+    /// If `fitness` and `success` are exact, and not means over those trials: what else is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact: Option<Exact>,
     /// Each trial. A summary that is read from a file has none: they are in `trials.csv`.
     #[serde(skip)]
     pub each: Vec<TrialScore>,
+}
+
+/// Means over every trial that there could be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exact {
+    /// The return, with the learner's discount.
+    pub discounted: f64,
+    /// The number of steps.
+    pub steps: f64,
 }
 
 /// One trial of a test: a row of `trials.csv`.
@@ -95,7 +107,8 @@ impl Score {
         engine: EngineKind,
         seeds: &[Seed],
     ) -> Result<Vec<Self>, Error> {
-        let score = |trials: &[Outcome]| {
+        let score = |(trials, genome): (&[Outcome], &Genome)| {
+            let exact = experiment.expect(genome);
             let names = experiment.sections.trial.terms.keys().cloned().enumerate();
             Self {
                 engine,
@@ -105,8 +118,12 @@ impl Score {
                     .map(|(outcome, trial)| TrialScore::new(trial, outcome))
                     .collect(),
                 trials: trials.len(),
-                fitness: mean(trials, |trial| trial.fitness),
-                success: mean(trials, |trial| trial.success.into()),
+                fitness: exact.map_or_else(|| mean(trials, |trial| trial.fitness), |it| it.total),
+                success: exact.map_or_else(
+                    || mean(trials, |trial| trial.success.into()),
+                    |it| it.ended.min(1.0),
+                ),
+                exact: exact.map(|it| Exact { discounted: it.discounted, steps: it.steps }),
                 steps: trials.iter().map(|trial| u64::from(trial.steps)).sum::<u64>()
                     * experiment.robots() as u64,
                 behaviour: (0..experiment.sections.trial.behaviour.len())
@@ -118,6 +135,6 @@ impl Score {
             }
         };
         let outcomes = Evaluator::new(experiment, engine)?.outcomes(genomes, seeds)?;
-        Ok(outcomes.chunks(seeds.len()).map(score).collect())
+        Ok(outcomes.chunks(seeds.len()).zip(genomes).map(score).collect())
     }
 }

@@ -39,6 +39,18 @@ impl Seed {
 pub struct Stream(u64);
 
 impl Stream {
+    /// A uniform number in `0..1`.
+    #[inline]
+    pub fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as i64 as f64 / (1_u64 << 53) as f64
+    }
+
+    /// A uniform index into a list of `length` items.
+    #[inline]
+    pub fn index(&mut self, length: usize) -> usize {
+        ((u128::from(self.bits()) * length as u128) >> 64) as usize
+    }
+
     /// The next 64 bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {

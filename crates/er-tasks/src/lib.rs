@@ -2,11 +2,13 @@
 //!
 //! [`ArenaTask`] is any experiment with wheeled robots: a simulation from `er-physics`, judged by
 //! the [`formula`]s of a [`Trial`] and changed by [`Rule`]s. It knows no particular experiment.
-//! A [`Rig`] is any other body, such as one with legs, judged by the same formulas.
+//! A [`Rig`] is any other task, such as a body with legs or a [`Puzzle`], judged by the same formulas.
 
 mod arena;
 pub mod formula;
 mod legs;
+mod mountain_car;
+mod puzzles;
 mod referee;
 mod rig;
 mod routine;
@@ -15,7 +17,8 @@ mod signals;
 mod trial;
 
 pub use arena::ArenaTask;
-pub use legs::{FootPath, FootPaths, Leg, Locus, Quadruped};
+pub use legs::{Crawler, FootPath, FootPaths, Leg, Locus, Quadruped};
+pub use puzzles::{Board, Cells, Grid, Payday, Puzzle, TaxiRules};
 pub use rig::{Ports, Rig, RigKind};
 pub use routine::{Behaviour, Routine};
 pub use rule::{Move, Rule};

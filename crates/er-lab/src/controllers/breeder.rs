@@ -25,8 +25,8 @@ enum ProgramBreeder {
     Circuit(CircuitBreeder, bool),
     Rules(RuleBreeder),
     Tree(TreeBreeder),
-    /// A classifier system starts as this, and breeds its own rules while it learns.
-    Classifiers(Classifiers),
+    /// A classifier system or a learner starts as this, and then changes itself.
+    Blank(Program),
 }
 
 impl Breeder {
@@ -54,8 +54,10 @@ impl Breeder {
                     let trees = TreeBreeder::new(grammar, search.tree.clone());
                     programs.push(ProgramBreeder::Tree(trees.map_err(|bad| bad.under("tree"))?));
                 }
-                (_, Form::Classifiers(parts)) => {
-                    programs.push(ProgramBreeder::Classifiers(Classifiers::empty(parts)))
+                (_, Form::Classifiers(parts)) => programs
+                    .push(ProgramBreeder::Blank(Program::Classifiers(Classifiers::empty(parts)))),
+                (_, Form::Learner(_)) => {
+                    programs.push(ProgramBreeder::Blank(Program::Learner(Default::default())))
                 }
                 (_, Form::Circuit(dynamics)) => {
                     let circuits = CircuitBreeder::new(*dynamics, search.circuit)
@@ -103,7 +105,7 @@ impl Breeder {
                 }
                 ProgramBreeder::Rules(rules) => Program::Rules(rules.random(random)),
                 ProgramBreeder::Tree(trees) => Program::Tree(trees.random(random)),
-                ProgramBreeder::Classifiers(empty) => Program::Classifiers(empty.clone()),
+                ProgramBreeder::Blank(blank) => blank.clone(),
             })
         };
         self.programs.iter().enumerate().map(program).collect()

@@ -8,6 +8,7 @@ use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Program};
+use crate::Learning;
 
 /// The kind of a controller, and its shape or its words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,8 @@ pub enum Form {
     Circuit(Dynamics),
     /// A gait.
     FootPath(FootPath),
+    /// A planner or a reinforcement learner.
+    Learner(Learning),
     /// A rule set.
     Rules(Vocabulary),
     /// Expression trees.
@@ -41,6 +44,7 @@ impl Form {
             Self::Ctrnn(_) => "CTRNN",
             Self::Circuit(_) => "circuit",
             Self::FootPath(_) => "foot path",
+            Self::Learner(_) => "learner",
             Self::Rules(_) => "rule set",
             Self::Tree(_) => "tree",
             Self::Classifiers(_) => "classifier system",
@@ -72,7 +76,7 @@ impl Form {
 
     /// Whether its genes are a [`Program`], and not weights.
     pub fn is_program(&self) -> bool {
-        matches!(self, Self::Circuit(_)) || self.vocabulary().is_some()
+        matches!(self, Self::Circuit(_) | Self::Learner(_)) || self.vocabulary().is_some()
     }
 
     /// How many weights, or other numbers, it has.
@@ -97,7 +101,7 @@ impl Form {
 
     /// Whether its training trials change it.
     pub(crate) fn learns(&self) -> bool {
-        matches!(self, Self::Rules(_) | Self::Classifiers(_))
+        matches!(self, Self::Learner(_) | Self::Rules(_) | Self::Classifiers(_))
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
@@ -107,6 +111,7 @@ impl Form {
             Self::Ctrnn(shape) => shape.check(),
             Self::Circuit(dynamics) => dynamics.check(),
             Self::FootPath(path) => path.check().map_err(|bad| bad.under("path")),
+            Self::Learner(_) => Ok(()),
             Self::Rules(vocabulary) => vocabulary.check(),
             Self::Tree(grammar) => grammar.check(),
             Self::Classifiers(composition) => composition.check(),
@@ -118,6 +123,7 @@ impl Form {
         match self {
             _ if self == other => None,
             _ if noun != others => Some(format!("it is a {noun}, not a {others}")),
+            Self::Learner(_) => Some("it has other states or actions".to_owned()),
             _ if self.vocabulary() != other.vocabulary() => Some("it has other `words`".to_owned()),
             _ if let Some((own, other)) =
                 self.dynamics().zip(other.dynamics()).filter(|(own, other)| own != other) =>

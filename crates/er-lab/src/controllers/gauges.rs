@@ -22,6 +22,15 @@ impl Design {
         match (&self.form, program) {
             (Form::Ctrnn(shape), _) => cells(shape.dynamics.neurons),
             (_, Some(Program::Circuit(circuit))) => cells(circuit.neurons.len()),
+            (Form::Learner(learning), Some(Program::Learner(pupil))) => {
+                let tasks = pupil.policy().map_or(&[][..], |policy| policy.tasks());
+                let task = choice("task", tasks.iter().map(|it| it.name.clone()).collect())
+                    .filter(|_| !tasks.is_empty());
+                vec![
+                    choice("action", learning.actions.iter().map(|it| it.name.clone()).collect()),
+                    task,
+                ]
+            }
             (Form::Network(architecture), _) => self.neurons(architecture),
             (Form::Coordinated(shape), _) => {
                 vec![choice("driving", shape.modules.iter().map(|it| it.name.clone()).collect())]

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use er_lanes::setting::{BadSetting, require, require_within};
 use er_neuro::Circuit;
+use er_rl::Policy;
 use er_rules::{Classifiers, RuleSet, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::{Design, Repertoire};
+use super::{Design, Form, Repertoire};
+use crate::Pupil;
 
 /// The genes of all the teams' controllers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,7 +24,7 @@ pub struct Genome {
     pub environment: Vec<u16>,
 }
 
-/// The genes of a controller that can be read as text.
+/// The genes of a controller that are not a list of numbers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Program {
     /// A rule set.
@@ -33,6 +35,8 @@ pub enum Program {
     Classifiers(Classifiers),
     /// Neurons and links.
     Circuit(Circuit),
+    /// What a learner has learned.
+    Learner(Pupil),
 }
 
 /// One team's genes, as files hold them.
@@ -45,6 +49,9 @@ pub struct Mind {
     /// The lines of its program.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub text: Vec<String>,
+    /// What its learner has come to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Policy>,
     /// The value of each gene of its body.
     #[serde(rename = "build", skip_serializing_if = "BTreeMap::is_empty")]
     pub body: BTreeMap<String, f32>,
@@ -60,6 +67,11 @@ impl From<Vec<f32>> for Genome {
 }
 
 impl Genome {
+    /// Its learner, if that is what it is.
+    pub fn pupil(&self) -> Option<&Pupil> {
+        if let [Program::Learner(pupil)] = &self.programs[..] { Some(pupil) } else { None }
+    }
+
     /// The weights or the program of each of its `designs`.
     pub(crate) fn parts<'a>(
         &'a self,
@@ -84,6 +96,7 @@ impl Genome {
             Mind {
                 weights: weights.to_vec(),
                 text: text.lines().map(String::from).collect(),
+                policy: self.pupil().and_then(Pupil::policy).map(|policy| Policy::clone(policy)),
                 body: design.body.iter().map(|gene| gene.name.clone()).zip(&mut bodies).collect(),
                 routine: self.routine.iter().filter_map(name).collect(),
             }
@@ -96,7 +109,7 @@ impl Genome {
         minds: impl IntoIterator<Item = (&'a Design, &'a Mind)>,
     ) -> Result<Self, BadSetting> {
         let (mut genome, mut bodies) = (Self::default(), Vec::new());
-        for (design, Mind { weights, text, body, routine }) in minds {
+        for (design, Mind { weights, text, policy, body, routine }) in minds {
             let Design { form, repertoire, interface, .. } = design;
             form.check()?;
             let sizes = form.dynamics().map(|it| (it.inputs, it.outputs));
@@ -129,6 +142,18 @@ impl Genome {
             genome.programs.extend(
                 design.parse(&text.join("\n")).map_err(|error| BadSetting::new("text", error))?,
             );
+            require(
+                matches!(form, Form::Learner(_)) == policy.is_some(),
+                "policy",
+                "a learner has one, and no other controller does",
+            )?;
+            if let (Form::Learner(learning), Some(policy)) = (form, policy) {
+                learning.check(interface, true).map_err(|bad| bad.under("learner"))?;
+                policy
+                    .check(learning.bins.states(), interface.inputs.len(), learning.actions.len())
+                    .map_err(|bad| bad.under("policy"))?;
+                genome.programs.push(Program::Learner(Pupil::with(policy.clone())));
+            }
             let Repertoire { length, behaviours } = repertoire.clone().unwrap_or_default();
             require(routine.len() == length, "routine", format_args!("needs {length} behaviours"))?;
             for name in routine {

@@ -57,7 +57,11 @@ impl Parts {
                         add(format!("{robot}.{}", it.name), next(it.architecture.weight_count()))
                     });
                 }
-                Form::Circuit(_) | Form::Rules(_) | Form::Tree(_) | Form::Classifiers(_) => {
+                Form::Circuit(_)
+                | Form::Learner(_)
+                | Form::Rules(_)
+                | Form::Tree(_)
+                | Form::Classifiers(_) => {
                     add(robot.clone(), Genes::Program(programs));
                     programs += 1;
                 }

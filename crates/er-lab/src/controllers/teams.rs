@@ -10,6 +10,7 @@ use er_tasks::FootPaths;
 
 use super::circuits::CircuitTeam;
 use super::{Design, Form, Genome, Program};
+use crate::learning::Pupils;
 use crate::scenario::sections::Sections;
 
 /// A team's controller, and where its genes are in a genome.
@@ -19,6 +20,7 @@ enum Driver {
     Ctrnn(CircuitTeam, Range<usize>, Blueprint),
     Circuit(CircuitTeam, usize),
     FootPath(FootPaths, Range<usize>),
+    Learner(Box<Pupils>, usize),
     Rules(InLanes<RuleAgent>, usize),
     Tree(InLanes<TreeAgent>, usize),
     Classifiers(InLanes<ClassifierAgent>, usize),
@@ -32,6 +34,7 @@ macro_rules! with_controller {
             Driver::Coordinated($controller, _) => $work,
             Driver::Ctrnn($controller, ..) | Driver::Circuit($controller, _) => $work,
             Driver::FootPath($controller, _) => $work,
+            Driver::Learner($controller, _) => $work,
             Driver::Rules($controller, _) => $work,
             Driver::Tree($controller, _) => $work,
             Driver::Classifiers($controller, _) => $work,
@@ -105,6 +108,9 @@ pub(crate) fn controller(
                 FootPaths::new(path, &interface.outputs, interface.step_seconds)?,
                 genes.clone(),
             ),
+            Form::Learner(learning) => {
+                Driver::Learner(Pupils::new(learning.clone(), outputs).into(), programs)
+            }
             Form::Rules(words) => Driver::Rules(
                 InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
                 programs,
@@ -175,6 +181,11 @@ impl Controller for Teams {
                     circuits.load(lane, own)
                 }
                 Driver::FootPath(paths, genes) => paths.load(lane, &genome.weights[genes.clone()]),
+                Driver::Learner(pupils, at)
+                    if let Program::Learner(own) = &genome.programs[*at] =>
+                {
+                    pupils.load(lane, own)
+                }
                 Driver::Rules(agents, at) if let Program::Rules(own) = &genome.programs[*at] => {
                     agents.load(lane, own)
                 }

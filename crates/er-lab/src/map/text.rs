@@ -1,12 +1,13 @@
 //! Maps that people type: character grids, and the maze files of Lehman and Stanley.
 
+use er_tasks::Cells;
+
 use super::outline::Raster;
 use super::{Map, Point};
 
 /// Their robot's radius is 8 units, and this makes that a Khepera's.
 const MAZE_UNIT: f32 = 0.0275 / 8.0;
 const GRID_CELL: f32 = 0.1;
-const MOST_CELLS: usize = 25_000_000;
 
 pub(super) fn read(text: &str) -> Result<Map, String> {
     let starts_with_a_number =
@@ -82,40 +83,8 @@ fn maze(text: &str) -> Result<Map, String> {
 }
 
 fn grid(text: &str) -> Result<Map, String> {
-    let lines = (1_usize..).zip(text.trim_end().lines().map(str::trim_end));
-    let lines = lines.skip_while(|(_, line)| line.is_empty());
-    let indent = lines
-        .clone()
-        .map(|(_, line)| line.len() - line.trim_start_matches(' ').len())
-        .min()
-        .unwrap_or(0);
-    let lines: Vec<_> = lines.map(|(number, line)| (number, &line[indent..])).collect();
-    let (columns, rows) =
-        (lines.iter().map(|(_, line)| line.chars().count()).max().unwrap_or(0), lines.len());
-    if columns * rows > MOST_CELLS {
-        return Err(format!("a grid may have at most {MOST_CELLS} cells"));
-    }
-    let (mut is_free, mut marks) = (vec![true; columns * rows], [None; 2]);
-    for (row, (number, line)) in lines.into_iter().enumerate() {
-        if line.is_empty() {
-            return Err(format!(
-                "line {number} is blank; remove it, or write a row of floor as dots"
-            ));
-        }
-        for (cell, character) in (row * columns..).zip(line.chars()) {
-            match character.to_ascii_uppercase() {
-                '#' => is_free[cell] = false,
-                '.' | ' ' => {}
-                mark @ ('S' | 'G') if marks[usize::from(mark == 'G')].replace(cell).is_none() => {}
-                'S' | 'G' => return Err(format!("line {number} has a second `{character}`")),
-                _ => {
-                    return Err(format!(
-                        "line {number} has {character:?}, but a grid has only `#` for wall, `.` or a space for floor, `S` and `G`"
-                    ));
-                }
-            }
-        }
-    }
+    let Cells { columns, is_free, marks } = Cells::parse(text)?;
+    let rows = is_free.len() / columns.max(1);
     Raster { columns, is_free }.trace(
         0.0,
         marks,

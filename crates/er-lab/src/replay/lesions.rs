@@ -48,7 +48,8 @@ impl Replay {
         let name = |design: &Design, piece: &str| qualified(designs, design, piece);
         let sensors: usize = designs.iter().map(|design| design.interface.inputs.len()).sum();
         let pieces: usize = cuts(designs, genome).count();
-        if sensors + pieces == 0 {
+        let is_puzzle = experiment.syllabus.as_ref().is_some_and(|it| it.puzzle.is_some());
+        if sensors + pieces == 0 || is_puzzle {
             return Ok(Some(Lesions {
                 trials: 0,
                 intact: f64::NAN,

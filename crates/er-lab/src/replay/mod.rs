@@ -2,6 +2,7 @@
 
 mod cost;
 mod lesions;
+mod maps;
 mod phases;
 mod trace;
 
@@ -11,6 +12,7 @@ use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
 
 pub use self::lesions::{Lesions, Loss};
+pub use self::maps::ValueMap;
 pub use self::phases::ModuleUse;
 pub use self::trace::Trace;
 use crate::method::{self, Finalist};
@@ -120,6 +122,11 @@ impl Replay {
     /// The controller of each team.
     pub fn brains(&self) -> Vec<Brain> {
         Champion::brains(self.experiment.designs(), &self.genome)
+    }
+
+    /// The mean fitness of every trial that there could be, if that can be worked out.
+    pub fn exact_fitness(&self) -> Option<f64> {
+        Some(self.experiment.expect(&self.genome)?.total)
     }
 
     /// One of the [`trials`](Self::trials).

@@ -85,6 +85,7 @@ impl Arena {
                     outputs: robot.motors(),
                     step_seconds: setup.step.high,
                 },
+                is_discrete: false,
                 body: Variants::new(robot, &robot.genes)?.genes().to_vec(),
                 images: setup.mirror(team),
             })

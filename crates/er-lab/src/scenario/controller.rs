@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::circuit::RangesSection;
 use super::socket::Socket;
 use super::words::{WordSection, find_words, vocabulary};
-use crate::{Form, Interface};
+use crate::{Form, Interface, Learning};
 
 /// How many steps a word has unless it says. A classifier system tries actions at random, so it does
 /// better with few.
@@ -182,6 +182,8 @@ enum Kind {
     Circuit,
     /// A gait for the quadruped.
     FootPath,
+    /// The scenario's [`learner`](#learner).
+    Learner,
     /// A rule set, in the manner of SAMUEL.
     Rules,
     /// An expression tree, for genetic programming.
@@ -211,8 +213,12 @@ fn two() -> usize {
 }
 
 impl ControllerSection {
-    /// The controller for this `socket`.
-    pub(super) fn form(&self, socket: &Socket) -> Result<Form, BadSetting> {
+    /// The controller for this `socket`. A learner has its `learning` already.
+    pub(super) fn form(
+        &self,
+        socket: &Socket,
+        learning: Option<&Learning>,
+    ) -> Result<Form, BadSetting> {
         let interface = &socket.interface;
         let words = |steps| vocabulary(&self.words, interface, steps);
         let form = match self.kind {
@@ -244,6 +250,9 @@ impl ControllerSection {
                 FootPaths::new(&self.path, &interface.outputs, interface.step_seconds)?;
                 Form::FootPath(self.path)
             }
+            Kind::Learner => Form::Learner(
+                learning.cloned().ok_or_else(|| BadSetting::new("kind", "needs a `learner`"))?,
+            ),
             Kind::Rules => Form::Rules(words(STEPS)?),
             Kind::Tree => {
                 let moves =
@@ -253,6 +262,10 @@ impl ControllerSection {
             Kind::Classifiers => Form::Classifiers(self.composition(interface)?),
         };
         form.check().map(|()| form)
+    }
+
+    pub(super) fn is_learner(&self) -> bool {
+        self.kind == Kind::Learner
     }
 
     fn gains(&self, interface: &Interface) -> Result<Vec<f32>, BadSetting> {

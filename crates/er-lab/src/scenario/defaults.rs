@@ -1,5 +1,5 @@
 //! Defaults that depend on other keys: a robot's figures on its model, the arena on the map, and the
-//! engines on the task.
+//! engines on the task, and the search on a learner.
 
 use er_lanes::setting::BadSetting;
 use er_physics::{Model, RingKind};
@@ -33,6 +33,15 @@ pub(super) fn fill_in(document: &Document) -> Result<Document, Error> {
                 document.set(&Override::new(key, kind.engine().to_string()))?;
             }
         }
+    }
+    if document.has("learner") && document.has("task") && !document.has("controller.kind") {
+        document.set(&Override::new("controller.kind", "learner"))?;
+    }
+    let is_learner = |key| document.get(key).and_then(Value::as_str) == Some("learner");
+    if ["controller.kind", "robot.0.controller.kind"].into_iter().any(is_learner)
+        && !document.has("search.kind")
+    {
+        document.set(&Override::new("search.kind", "lifetime"))?;
     }
     let robots = document.tables.get_mut("robot").and_then(Value::as_array_mut);
     robots.into_iter().flatten().filter_map(Value::as_table_mut).for_each(fill_in_robot);

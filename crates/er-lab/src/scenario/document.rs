@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use er_lanes::setting::BadSetting;
 use er_rules::TextError;
+use er_tasks::{Puzzle, Rig};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::overrides::{Key, Override, split};
-use super::source::Source;
+use super::source::{Source, read_text};
 use crate::{Error, Map, Origin, ScenarioError};
 
 /// Who made a change.
@@ -21,11 +22,15 @@ enum Author {
     Scenario(Key),
 }
 
+type Built = (Option<Arc<Puzzle>>, Option<Arc<str>>);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub source: Arc<Source>,
     /// The maps read so far, shared with every stage and test that is derived from this.
     maps: Arc<Mutex<BTreeMap<String, Map>>>,
+    /// The same for the puzzles built so far, each with the text of its file, by the settings that made it.
+    puzzles: Arc<Mutex<BTreeMap<String, Built>>>,
     pub tables: Value,
     /// Each key that was overridden, oldest first.
     changes: Vec<(Key, Author)>,
@@ -48,6 +53,7 @@ impl Document {
         Ok(Self {
             source: Arc::new(source),
             maps: Arc::default(),
+            puzzles: Arc::default(),
             tables: tables.into(),
             changes: Vec::new(),
             run_seed: None,
@@ -127,6 +133,31 @@ impl Document {
             maps.insert(file.to_owned(), Map::read(&self.source.folder().join(file))?);
         }
         Ok(maps[file].clone())
+    }
+
+    /// Gives a `rig` its puzzle, which is built only once. Returns the text of its file: that which is
+    /// `saved` in a run folder's scenario, or else what the file holds.
+    pub fn build(
+        &self,
+        rig: &mut Rig,
+        saved: &BTreeMap<String, String>,
+    ) -> Result<Option<Arc<str>>, Error> {
+        let (mut puzzles, key) =
+            (self.puzzles.lock().unwrap_or_else(PoisonError::into_inner), format!("{rig:?}"));
+        if !puzzles.contains_key(&key) {
+            let read = |(key, path): (&str, &str)| {
+                let text = saved
+                    .get(path)
+                    .cloned()
+                    .map_or_else(|| read_text(&self.source.folder().join(path)), Ok);
+                text.map(Arc::<str>::from).map_err(|error| self.blame(BadSetting::new(key, error)))
+            };
+            let text = rig.file().map(read).transpose()?;
+            let puzzle = rig.build(text.as_deref()).map_err(|fault| self.blame(fault))?;
+            puzzles.insert(key.clone(), (puzzle.map(Arc::new), text));
+        }
+        rig.puzzle.clone_from(&puzzles[&key].0);
+        Ok(puzzles[&key].1.clone())
     }
 
     /// The tables as a `T`.

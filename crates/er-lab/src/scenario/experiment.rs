@@ -1,8 +1,11 @@
 //! A scenario as it stands for one stage or test: checked, and ready to build trials from.
 
+use std::sync::Arc;
+
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, Seed, Task};
 use er_physics::{EngineKind, Setup};
+use er_rl::Expectation;
 use er_tasks::{ArenaTask, Exchange, Reward, Trial};
 
 use super::arena::Arena;
@@ -10,6 +13,7 @@ use super::controller::ControllerSection;
 use super::document::Document;
 use super::sections::Sections;
 use super::socket::Socket;
+use crate::learning::Syllabus;
 use crate::seeds::{Purpose, seeds, target_seed};
 use crate::{Design, Error, Genome, Map, Override, Program, Recording, Repertoire, controllers};
 
@@ -23,6 +27,9 @@ pub struct Experiment {
     pub(crate) sections: Sections,
     /// It has this unless its scenario has a `task`.
     arena: Option<Arena>,
+    /// What the file of its `task` holds.
+    text: Option<Arc<str>>,
+    pub(crate) syllabus: Option<Arc<Syllabus>>,
     pub(crate) designs: Vec<Design>,
     /// The places, among all the robots' inputs, of any that a lesion keeps from the controller.
     muted: Vec<usize>,
@@ -43,9 +50,17 @@ impl Experiment {
                 routine.target = (0..routine.length).map(|_| draw()).collect();
             }
         }
+        let text = sections
+            .task
+            .as_mut()
+            .map(|rig| document.build(rig, &sections.saved_files))
+            .transpose()?
+            .flatten();
+        sections.saved_files.clear();
         let arena = sections.world.as_ref().map(|world| Arena::new(world, &sections, &document));
         let (arena, (designs, muted, given)) = (arena.transpose()?, Default::default());
-        let mut experiment = Self { document, sections, arena, designs, muted, given };
+        let mut experiment =
+            Self { document, sections, arena, text, syllabus: None, designs, muted, given };
         experiment.design().map_err(|fault| experiment.blame(fault))?;
         experiment.given = experiment.read_texts()?;
 
@@ -73,7 +88,20 @@ impl Experiment {
                 .collect::<Result<_, _>>()?,
         };
         for (socket, (key, section)) in sockets.into_iter().zip(sections.controllers()) {
-            let form = section.form(&socket).map_err(|bad| bad.under(key))?;
+            if section.is_learner() {
+                let puzzle = sections.task.as_ref().and_then(|rig| rig.puzzle.clone());
+                let syllabus = Syllabus::new(
+                    &sections.learner,
+                    &socket.interface,
+                    socket.is_discrete,
+                    puzzle,
+                    &sections.trial,
+                );
+                self.syllabus = Some(syllabus.map_err(|bad| bad.under("learner"))?.into());
+            }
+            let form = section
+                .form(&socket, self.syllabus.as_ref().map(|it| &it.learning))
+                .map_err(|bad| bad.under(key))?;
             let repertoire = sections.trial.routine.as_ref().map(|routine| Repertoire {
                 length: routine.length,
                 behaviours: routine.behaviour.iter().map(|it| it.name.clone()).collect(),
@@ -178,7 +206,12 @@ impl Experiment {
                 Some(section.rewards().map(reward))
             },
         );
-        let rewards = rewards.flatten().collect();
+        let mut rewards: Vec<_> = rewards.flatten().collect();
+        if self.syllabus.is_some() {
+            let formula =
+                self.sections.learner.reward.clone().map_or_else(|| "reward".parse(), Ok)?;
+            rewards.push(Reward { key: "learner.reward".to_owned(), formula, robot: 0 });
+        }
         match &self.sections.task {
             Some(rig) => {
                 self.sections.admit_engine("task.kind", engine)?;
@@ -285,6 +318,18 @@ impl Experiment {
     /// Its map, and what the scenario calls that file.
     pub fn map(&self) -> Option<(&str, &Map)> {
         Some((&self.sections.map.as_ref()?.file, self.arena.as_ref()?.map.as_ref()?))
+    }
+
+    /// What the scenario calls the file of its `task`, and what that holds.
+    pub(crate) fn file(&self) -> Option<(&str, &str)> {
+        Some((self.sections.task.as_ref()?.file()?.1, self.text.as_ref()?))
+    }
+
+    /// What a `genome` can expect of its trials, if that can be worked out exactly.
+    pub(crate) fn expect(&self, genome: &Genome) -> Option<Expectation> {
+        let mut expected = self.syllabus.as_ref()?.expect(genome.pupil()?.policy()?)?;
+        expected.ended *= f64::from(self.defines_success());
+        self.muted.is_empty().then_some(expected)
     }
 
     /// Its recordings, by what the scenario calls their files.

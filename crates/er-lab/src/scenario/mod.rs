@@ -18,7 +18,7 @@ pub(crate) mod sections;
 mod socket;
 mod source;
 mod supervisor;
-mod words;
+pub(crate) mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub(crate) use self::document::Document;
 pub use self::experiment::Experiment;
 pub use self::overrides::Override;
 pub use self::plan::{ExtraTest, Plan, Stage};
-pub(crate) use self::source::{Source, read_text};
+pub(crate) use self::source::{Source, read_text, read_text_within};
 pub(crate) use self::supervisor::{Move, Supervisor};
 use crate::Error;
 

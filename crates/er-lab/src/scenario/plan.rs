@@ -13,7 +13,7 @@ use super::sections::StageSection;
 use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
 use crate::controllers::{Genes, Part, Parts};
 use crate::embedded::{self, EmbeddedSection};
-use crate::{Design, Error, Founders, Genome, Progress, embodied};
+use crate::{Design, Error, Founders, Genome, Progress, embodied, learning};
 
 /// A run that starts from another takes over its target, unless it gives one.
 const TARGET: &str = "trial.routine.target";
@@ -141,12 +141,14 @@ impl Plan {
             .chain(self.extra_tests.iter().map(|extra| &extra.experiment))
             .chain([&self.scenario.base, &self.test]);
         let maps: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::map).collect();
+        let texts: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::file).collect();
         let recordings: BTreeMap<_, _> = experiments.flat_map(Experiment::recordings).collect();
         let mut tables = self.scenario.resolved();
         if self.founders.is_some() {
             tables.insert("start".to_owned(), Founders::FILE.into());
         }
         for (key, files) in [
+            ("saved_files", Table::try_from(texts)),
             ("saved_maps", Table::try_from(maps)),
             ("saved_recordings", Table::try_from(recordings)),
         ] {
@@ -169,6 +171,7 @@ impl Plan {
     pub fn figures(&self) -> Vec<String> {
         let parameters = self.scenario.base.sections.parameter.iter();
         let mut names: Vec<_> = parameters.map(|it| format!("parameter.{}", it.name)).collect();
+        names.extend(self.test.syllabus.iter().map(|_| learning::FIGURE.to_owned()));
         if self.embedded().is_some() {
             names.extend(embedded::FIGURES.map(String::from));
         }
@@ -201,6 +204,7 @@ impl Plan {
     /// The names of the method's own [measures](crate::Summary::measures).
     pub(crate) fn measures(&self) -> Vec<String> {
         match self.searches().last() {
+            _ if self.test.syllabus.is_some() => learning::MEASURES.map(String::from).to_vec(),
             _ if self.embedded().is_some() => embedded::measures(self.stages.len()),
             Some(last) if last.kind == SearchKind::Embodied => vec![embodied::MEASURE.to_owned()],
             _ => self.rivals().iter().flatten().map(|team| format!("progress.{team}")).collect(),
@@ -300,7 +304,7 @@ impl Stage {
         }
         let is_idle = experiment.designs().iter().all(|design| !design.form.learns());
         if search.kind == SearchKind::Lifetime && is_idle && search.generations > 1 {
-            let cause = "only rule sets and classifier systems learn in a lifetime; to score another controller as it is, set `generations = 1`";
+            let cause = "only learners, rule sets and classifier systems learn in a lifetime; to score another controller as it is, set `generations = 1`";
             return Err(experiment.blame(BadSetting::new("search.kind", cause)));
         }
         if search.kind != SearchKind::Lifetime {

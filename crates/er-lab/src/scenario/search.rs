@@ -238,6 +238,7 @@ impl Search {
             Form::Rules(_) => RULE * self.rules.most,
             Form::Tree(_) => 2 * self.tree.most_nodes,
             Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
+            Form::Learner(it) => it.bins.states(),
             form => form.weights(),
         };
         designs.iter().map(|design| size(design) + design.body.len()).sum()

@@ -17,9 +17,10 @@ use super::document::Document;
 use super::map::MapSection;
 use super::parameter::Parameter;
 use super::robot::RobotSection;
-use super::search::Search;
+use super::search::{Search, SearchKind, Shaping};
 use crate::embedded::EmbeddedSection;
-use crate::{Design, Error, Map, Recording};
+use crate::learning::LearnerSection;
+use crate::{Design, Error, Form, Map, Recording};
 
 const MOST_TRIALS: usize = 1_000_000;
 /// Bounds the memory for one generation's outcomes.
@@ -56,15 +57,21 @@ pub(crate) struct Sections {
     #[serde(default)]
     #[schemars(with = "Anything")]
     pub saved_recordings: BTreeMap<String, Recording>,
+    /// The same for the table or the map of its `task`.
+    #[serde(default)]
+    pub saved_files: BTreeMap<String, String>,
     /// Everything but the robots. A scenario needs this, a `map` or a `task`.
     pub world: Option<World>,
     /// The teams of robots in it.
     #[serde(default)]
     pub robot: Vec<RobotSection>,
-    /// In place of a world and robots: [a body with legs](legs.md).
+    /// In place of a world and robots: [a body with legs](legs.md), or [a problem for a learner](learning.md#tasks).
     pub task: Option<Rig>,
-    /// What drives the `task`.
+    /// What drives the `task`. With a `learner`, it is that by default.
     pub controller: Option<ControllerSection>,
+    /// How a controller of the kind `"learner"` plans or learns.
+    #[serde(default)]
+    pub learner: LearnerSection,
     /// How a trial is run and judged.
     pub trial: Trial,
     /// What happens to the world during a trial.
@@ -266,6 +273,36 @@ impl Sections {
         teams.chain(self.controller.iter().map(|it| ("controller".to_owned(), it)))
     }
 
+    /// Refuses a reinforcement learner anything but a life of its own.
+    fn check_learner(&self, designs: &[Design]) -> Result<(), BadSetting> {
+        if !designs.iter().any(|design| matches!(design.form, Form::Learner(_))) {
+            return Ok(());
+        }
+        let is_alone = designs.len() == 1 && self.robot.iter().all(|team| team.count == 1);
+        require(is_alone, "robot", "a learner needs a world with one robot")?;
+        require(
+            self.search.kind == SearchKind::Lifetime,
+            "search.kind",
+            r#"a learner has no genes, so this must be "lifetime""#,
+        )?;
+        require(
+            designs[0].body.is_empty() && designs[0].repertoire.is_none(),
+            "learner",
+            "has no genes, for a body or a routine",
+        )?;
+        require(
+            self.search.shaping == Shaping::Stages,
+            "search.shaping",
+            "only stages can shape a learner",
+        )?;
+        require(self.embedded.is_none(), "embedded", "cannot be combined with a learner")?;
+        require(
+            self.start.is_none(),
+            "start",
+            "a learner cannot carry on from another run; use stages",
+        )
+    }
+
     /// The environments that its parameters span.
     pub fn environments(&self) -> Choices {
         let options = self.parameter.iter().map(|it| it.values.len() as u16).collect();
@@ -279,6 +316,7 @@ impl Sections {
             self.name.as_ref().is_some_and(|name| name.contains(std::path::is_separator));
         require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
         Parameter::check_all(&self.parameter)?;
+        self.check_learner(designs)?;
         search.check(self, designs).map_err(|bad| bad.under("search"))?;
         self.embedded.map_or(Ok(()), |embedded| embedded.check(self, designs))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;

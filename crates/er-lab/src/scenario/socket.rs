@@ -9,6 +9,8 @@ use crate::Interface;
 pub(super) struct Socket {
     pub robot: String,
     pub interface: Interface,
+    /// Whether its outputs are actions, of which one is taken.
+    pub is_discrete: bool,
     /// The genes of the body.
     pub body: Vec<Channel>,
     /// The index of the mirror image of each input, and of each output, or why some have none.
@@ -36,6 +38,7 @@ impl Socket {
             robot: Model::default().robot().name,
             images: images(&inputs).and_then(|of_inputs| Ok([of_inputs, images(&ports.motors)?])),
             interface: Interface { inputs, outputs: ports.motors, step_seconds: trial.step.high },
+            is_discrete: ports.is_discrete,
             body: ports.genes,
         })
     }

@@ -14,12 +14,17 @@ const MOST_BYTES: u64 = 64 << 20;
 
 /// Reads a file that a user may have edited: UTF-8, or UTF-16 with a byte order mark.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    read_text_within(path, MOST_BYTES)
+}
+
+/// The same, if it has at `most` this many bytes.
+pub(crate) fn read_text_within(path: &Path, most: u64) -> Result<String, Error> {
     let refuse = |cause: String| Error::Unreadable { path: path.to_owned(), cause };
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| refuse(error.to_string()))? as u64 > MOST_BYTES {
-        return Err(refuse(format!("it is larger than the limit of {} MB", MOST_BYTES >> 20)));
+    let read =
+        std::fs::File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| refuse(error.to_string()))? as u64 > most {
+        return Err(refuse(format!("it is larger than the limit of {} MB", most >> 20)));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),

@@ -102,7 +102,7 @@ pub(super) fn vocabulary(
 }
 
 /// The indices of the `channels` that the `names` at `key` stand for, by their own names or by any `words`.
-pub(super) fn find_words(
+pub(crate) fn find_words(
     key: &str,
     names: Option<&[String]>,
     words: &[Word],

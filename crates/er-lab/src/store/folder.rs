@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use er_evo::Tournament;
+use er_rl::Policy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ const SCENARIO: &str = "scenario.toml";
 pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
 const TEXT: &str = "champion.txt";
+const VALUES: &str = "values.csv";
 const TRIALS: &str = "trials.csv";
 const TOURNAMENT: &str = "tournament.csv";
 const SUMMARY: &str = "summary.json";
@@ -30,6 +32,13 @@ struct Game {
     first: u64,
     second: u64,
     fitness: f64,
+}
+
+/// A row of `values.csv`.
+#[derive(Serialize)]
+struct Worth {
+    state: usize,
+    value: f64,
 }
 
 /// The folder of one run.
@@ -192,6 +201,13 @@ impl RunFolder {
     pub(crate) fn finish(&self, champion: &Champion, summary: &Summary) -> Result<(), Error> {
         save(&self.file(CHAMPION), to_json(champion))?;
         champion.text().map_or(Ok(()), |text| save(&self.file(TEXT), text))?;
+        if let Some(Policy::Table(automaton)) =
+            champion.controllers.first().and_then(|brain| brain.mind.policy.as_ref())
+        {
+            let rows =
+                automaton.values.iter().enumerate().map(|(state, &value)| Worth { state, value });
+            save(&self.file(VALUES), to_csv(&rows.collect::<Vec<_>>()))?;
+        }
         save(&self.file(TRIALS), to_csv(&summary.test.each))?;
         if let Some(Tournament { generations, scores }) = &summary.tournament {
             let pairs = generations

@@ -4,7 +4,7 @@ use er_lab::{Brain, Design, Form, Lesions, Loss, ModuleUse, Replay};
 use maud::{Markup, html};
 
 use crate::picture::chart::{self, Row};
-use crate::picture::{circuit, network};
+use crate::picture::{circuit, hierarchy, network, value_map};
 use crate::{Table, figure};
 
 /// Of a program.
@@ -19,6 +19,7 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
             @let owner = if brains.len() > 1 { format!(" of {}", design.robot) } else { String::new() };
             (networks(design, &mind.weights, &owner))
             (circuits(brain, &owner))
+            (learner(brain, replay))
             @if let Some(table) = build(brain, &owner) { (super::table(&table)) }
             @if let Some(text) = brain.text() { (listing(&format!("The {}{owner}", design.form.noun()), &text, design.form.is_program())) }
             @if !mind.routine.is_empty() { (routine(&mind.routine, replay.experiment.target())) }
@@ -64,6 +65,23 @@ fn circuits(brain: &Brain, owner: &str) -> Markup {
             @if !is_whole { " Only the strongest links between its first inputs and neurons are drawn." }
         },
     )
+}
+
+fn learner(Brain { design, mind }: &Brain, replay: &Replay) -> Markup {
+    let (Form::Learner(learning), Some(policy)) = (&design.form, &mind.policy) else {
+        return Markup::default();
+    };
+    let actions: Vec<_> = learning.actions.iter().map(|action| action.name.as_str()).collect();
+    html! {
+        @for map in replay.maps() {
+            (super::exhibit("values", "Values and policy", value_map::diagram(&map, &actions), html! {
+                "What it would do first in each place" @if !map.setting.is_empty() { ", " (map.setting) } ". A stronger blue is a higher value."
+            }))
+        }
+        @if let Some(picture) = hierarchy::diagram(policy.tasks(), &actions) {
+            (super::exhibit("hierarchy", "The hierarchy", picture, html! { "Each task is above those that it calls, and has its colour in the replay. Squares are actions." }))
+        }
+    }
 }
 
 /// The genes that have names: those of a foot path, and of a body.

@@ -25,6 +25,9 @@ pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>
         @if let Some(worlds) = history.worlds() { (worlds) }
         (history.fitness())
         @if plan.stages.iter().any(Stage::can_retreat) { (history.stage()) }
+        @if let Some(length) = history.figure("episode_steps") {
+            (exhibit("steps", "Steps in an episode", history.chart("steps", &[history.curve("mean", length)]), html! { "While it explores." }))
+        }
         (history.parameters())
         @if let Some(terms) = history.terms() { (terms) }
         @if !events.is_empty() {
@@ -120,6 +123,14 @@ impl History<'_> {
                 "The mean fitness in the games of each generation's champions. The first side wants it high, and the second low. "
                 "Their opponents change too, so only the tournament shows progress."
             };
+            return exhibit("fitness", "Fitness", self.chart("fitness", &curves), caption);
+        }
+        if self.figure("episode_steps").is_some() {
+            let curves = [
+                self.curve("exploring", |row| Some(row.mean)),
+                self.curve("validation", |row| row.validation),
+            ];
+            let caption = html! { "The mean of each generation's episodes, and that of its policy when it does not explore." (self.stage_names("Its stages:")) };
             return exhibit("fitness", "Fitness", self.chart("fitness", &curves), caption);
         }
         let curves = [

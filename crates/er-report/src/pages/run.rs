@@ -89,6 +89,9 @@ impl RunPage<'_> {
 }
 
 fn result(replay: &Replay) -> String {
+    if let Some(fitness) = replay.exact_fitness() {
+        return format!("The champion's exact mean return is {}.", figure(fitness));
+    }
     let (trials, engine) = (&replay.trials, replay.experiment.test_engine());
     let fitness = figure(
         trials.iter().map(|trial| f64::from(trial.fitness)).sum::<f64>() / trials.len() as f64,
@@ -118,7 +121,7 @@ fn scores(summary: &Summary, is_changed: bool) -> Table {
         [
             name.to_owned(),
             score.engine.to_string(),
-            score.trials.to_string(),
+            if score.exact.is_some() { "exact".to_owned() } else { score.trials.to_string() },
             figure(score.fitness),
             success,
         ]

@@ -7,8 +7,10 @@ pub(crate) mod ciao;
 pub(crate) mod circuit;
 mod film;
 pub(crate) mod footfall;
+pub(crate) mod hierarchy;
 pub(crate) mod network;
 pub(crate) mod stage;
+pub(crate) mod value_map;
 
 use er_lanes::picture::Ink;
 use maud::{Markup, html};

@@ -77,6 +77,16 @@ enum Operator {
     Accumulate,
 }
 
+impl Formula {
+    /// It holds if this does, or the `other`.
+    pub(crate) fn or(self, other: Option<&Self>) -> Self {
+        Self(Expression::Chain(
+            self.0.into(),
+            other.iter().map(|it| (Operator::Or, it.0.clone())).collect(),
+        ))
+    }
+}
+
 impl FromStr for Formula {
     type Err = BadSetting;
 

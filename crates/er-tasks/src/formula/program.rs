@@ -11,7 +11,8 @@ use super::names::Names;
 type OfTwo = fn(f32, f32) -> f32;
 
 /// Functions that no vector instruction gives exactly, with how many arguments each takes.
-pub(super) const SLOW: [(&str, usize, OfTwo); 5] = [
+pub(super) const SLOW: [(&str, usize, OfTwo); 6] = [
+    ("floor", 1, |x, _| x.floor()),
     ("exp", 1, |x, _| libm::expf(x)),
     ("ln", 1, |x, _| libm::logf(x)),
     ("sin", 1, |x, _| libm::sinf(x)),

@@ -203,8 +203,7 @@ impl<const LEGS: usize> Insect<LEGS> {
             signals[DOWN + leg].store(are_down[leg].number());
             signals[DOWN + LEGS + leg].store(angle / limit * 0.5 + 0.5);
             feet[leg] = limb.hip.load(simd) + Vec2::new(foot.x, foot.y * side(leg));
-            is_stretched =
-                is_stretched | are_down[leg] & build.stretch.load(simd).below(-foot.x);
+            is_stretched = is_stretched | are_down[leg] & build.stretch.load(simd).below(-foot.x);
         }
         let is_stable = if LEGS == 1 { are_down[0] } else { surround(&feet, &are_down) };
         signals[STABLE].store(is_stable.number());
@@ -264,6 +263,7 @@ impl<const LEGS: usize> Plant for Insect<LEGS> {
                 })
                 .collect(),
             genes: self.variants.genes().to_vec(),
+            ..Ports::default()
         }
     }
 

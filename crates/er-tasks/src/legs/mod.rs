@@ -1,5 +1,6 @@
 //! Bodies that walk. Each is drawn where it is, with the ground passing under it.
 
+mod crawler;
 mod foot_path;
 mod insect;
 mod quadruped;
@@ -7,6 +8,8 @@ mod quadruped;
 use er_lanes::Vec2;
 use er_lanes::picture::{Figure, Ink, Part, Shape};
 
+pub use self::crawler::Crawler;
+pub(crate) use self::crawler::Dragger;
 pub use self::foot_path::{FootPath, FootPaths, Locus};
 pub(crate) use self::insect::Insect;
 pub use self::insect::Leg;
@@ -38,6 +41,29 @@ impl Ground {
             Figure { strength: 0.15, ..Figure::new(Shape::Line(from, to), ink) }
         };
         Part::at(Vec2::new((-travelled).rem_euclid(gap), 0.0), (0..MARKS).map(mark).collect())
+    }
+}
+
+/// The ground and the sky, from the side.
+fn side_view(ground: Ground, height: f32) -> Vec<Figure> {
+    vec![Ground { sides: [0.0, height], ..ground }.figure(Ink::Floor), ground.figure(Ink::Solid)]
+}
+
+/// A body with round ends, as thick as twice its `girth`.
+fn trunk([rear, front]: [Vec2; 2], girth: f32) -> Part {
+    let (half, along) = ((front - rear).length() / 2.0, front - rear);
+    let outline = [[-half, -girth], [half, -girth], [half, girth], [-half, girth]]
+        .map(|[x, y]| Vec2::new(x, y));
+    let shapes = [-half, half]
+        .map(|x| Shape::Disc(Vec2::new(x, 0.0), girth))
+        .into_iter()
+        .chain([Shape::Area(vec![outline.to_vec()])]);
+    Part {
+        heading: along * (0.5 / half),
+        ..Part::at(
+            rear + along * 0.5,
+            shapes.map(|shape| Figure::new(shape, Ink::Body(0))).collect(),
+        )
     }
 }
 

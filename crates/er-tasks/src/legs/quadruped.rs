@@ -11,7 +11,7 @@ use er_physics::{Channel, Evolvable, Hinge, Linkage, Rod, Variants, Visitor};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ground, foot, name};
+use super::{Ground, foot, name, side_view, trunk};
 use crate::rig::{Plant, Ports};
 
 pub(super) const LEGS: [&str; 4] = ["front.left", "front.right", "rear.left", "rear.right"];
@@ -216,6 +216,7 @@ impl Plant for Trotter {
                 })
                 .collect(),
             genes: self.variants.genes().to_vec(),
+            ..Ports::default()
         }
     }
 
@@ -259,8 +260,7 @@ impl Plant for Trotter {
     }
 
     fn scenery(&self) -> Vec<Figure> {
-        let sky = Ground { sides: [0.0, 1.6 * self.written.reach()], ..self.ground() };
-        vec![sky.figure(Ink::Floor), self.ground().figure(Ink::Solid)]
+        side_view(self.ground(), 1.6 * self.written.reach())
     }
 
     fn draw(&self, lane: usize, signals: &[Lanes]) -> Vec<Part> {
@@ -284,21 +284,7 @@ impl Plant for Trotter {
             };
             Part::at(Vec2::default(), [side, side + 2].into_iter().flat_map(of_leg).collect())
         };
-        let ([rear, front], girth) = (ends(0), GIRTH * bones.length());
-        let (half, along) = ((front - rear).length() / 2.0, front - rear);
-        let outline = [[-half, -girth], [half, -girth], [half, girth], [-half, girth]]
-            .map(|[x, y]| Vec2::new(x, y));
-        let shapes = [-half, half]
-            .map(|x| Shape::Disc(Vec2::new(x, 0.0), girth))
-            .into_iter()
-            .chain([Shape::Area(vec![outline.to_vec()])]);
-        let trunk = Part {
-            heading: along * (0.5 / half),
-            ..Part::at(
-                rear + along * 0.5,
-                shapes.map(|shape| Figure::new(shape, Ink::Body(0))).collect(),
-            )
-        };
+        let trunk = trunk(ends(0), GIRTH * bones.length());
         vec![self.ground().marks(signals[X][lane], Ink::Wall), legs(0, 0.35), trunk, legs(1, 1.0)]
     }
 }

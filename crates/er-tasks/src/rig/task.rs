@@ -5,12 +5,14 @@ use er_lanes::setting::BadSetting;
 use er_lanes::{LaneSet, Lanes, Outcome, Seed, SetupError, Simd, Task, dispatch};
 
 use super::Plant;
-use crate::formula::Program;
+use crate::formula::{Formula, Program};
 use crate::referee::{Referee, STEP};
 use crate::{Exchange, Trial};
 
 /// The signals that come before the plant's own.
 pub(super) const CLOCK: [&str; 2] = ["step", "time"];
+/// If a plant has this signal, its trials stop when that holds.
+pub(super) const ENDED: &str = "ended";
 
 pub(super) struct RigTask {
     plant: Box<dyn Plant>,
@@ -34,6 +36,10 @@ impl RigTask {
         exchange: &Exchange,
     ) -> Result<Self, BadSetting> {
         let ports = plant.ports();
+        let mut trial = trial.clone();
+        if ports.signals().any(|name| name == ENDED) {
+            trial.stop = Some(ENDED.parse::<Formula>()?.or(trial.stop.as_ref()));
+        }
         let mut find = |name: &str| {
             let index = ports.signals().position(|own| own == name);
             index.ok_or_else(|| BadSetting::unknown("", "signal", name, ports.signals()))
@@ -43,7 +49,7 @@ impl RigTask {
             (CLOCK.len()..).zip(gauges).partition(|(_, gauge)| gauge.kind == GaugeKind::State);
         Ok(Self {
             plant,
-            referee: Referee::new(Program::default(), trial, exchange, &mut find)?,
+            referee: Referee::new(Program::default(), &trial, exchange, &mut find)?,
             step: trial.step.high,
             signals: vec![Lanes::ZERO; ports.signals().count()],
             taps: inputs.iter().map(|at| CLOCK.len() + ports.states.len() + at).collect(),
