@@ -76,6 +76,20 @@ fn each_example_of_a_program_is_sound_after_the_first() {
 }
 
 #[test]
+fn each_example_of_a_learner_runs() {
+    let page = include_str!("../../docs/learning.md");
+    for block in blocks(page, "toml") {
+        let desk = crate::Desk::new();
+        desk.write("example.toml", block);
+        desk.er("run example.toml", &["search.generations=2", "test.trials=2"]).done();
+    }
+    let desk = crate::Desk::new();
+    desk.write("table.json", blocks(page, "json").next().unwrap());
+    desk.er("run value-iteration --out out", &["task.table=table.json"]).done();
+    assert!(desk.read("out/values.csv").ends_with("\n1,5\n"));
+}
+
+#[test]
 fn each_example_with_legs_is_a_scenario_and_beers_circuit_walks_at_its_known_speed() {
     let desk = crate::Desk::new();
     let blocks: Vec<_> = blocks(include_str!("../../docs/legs.md"), "toml").collect();

@@ -9,7 +9,8 @@
 //! ```
 //!
 //! So it finds the quickest way to end an episode. The paper's commands are points of the compass; here
-//! they are the neighbours that have been met, so that regions can have any shape.
+//! they are the neighbours that have been met, so that a region can have any shape that is in one piece. No
+//! manager gives a command that would disobey its own, or it could come to prefer the penalty to trying again.
 
 use er_lanes::setting::{BadSetting, require};
 use serde::{Deserialize, Serialize};
@@ -36,8 +37,9 @@ pub struct Feudal {
 struct Level {
     /// The region of each state.
     regions: Vec<u32>,
-    /// By region: how many states it has, and the neighbours that have been met.
+    /// By region: how many states it has, the region above it, and the neighbours that have been met.
     sizes: Vec<usize>,
+    parents: Vec<u32>,
     neighbours: Vec<Vec<u32>>,
     /// By the part that the agent is in, the command received, and that given. What is missing is zero.
     values: Vec<Vec<Vec<f64>>>,
@@ -63,12 +65,16 @@ impl Feudal {
         let (mut all, mut above) = (Vec::<Level>::new(), vec![0; states]);
         for level in [&above.clone()].into_iter().chain(levels) {
             let (regions, count) = number(above.iter().zip(level).map(Some));
-            let mut sizes = vec![0; count];
-            regions.iter().for_each(|&region| sizes[region as usize] += 1);
+            let (mut sizes, mut parents) = (vec![0; count], vec![0; count]);
+            for (&region, &parent) in regions.iter().zip(&above) {
+                sizes[region as usize] += 1;
+                parents[region as usize] = parent;
+            }
             above.clone_from(&regions);
             all.push(Level {
                 regions,
                 sizes,
+                parents,
                 neighbours: vec![Vec::new(); count],
                 values: vec![Vec::new(); states],
             });
@@ -81,18 +87,31 @@ impl Feudal {
         self.levels.get(level + 1).map_or(state, |below| below.regions[state] as usize)
     }
 
+    /// The region that a `command` tells the manager at a `level` to leave for.
+    fn goal(&self, level: usize, command: usize, state: usize) -> Option<u32> {
+        let Level { regions, neighbours, .. } = &self.levels[level];
+        Some(neighbours[regions[state] as usize][command.checked_sub(1)?])
+    }
+
     /// The value of each thing that it can do about a `command` there.
     fn row(&self, level: usize, command: usize, state: usize) -> impl Iterator<Item = f64> {
         let (part, below) = (self.part(level, state), self.levels.get(level + 1));
         let known = self.levels[level].values[part].get(command);
         let count = below.map_or(self.actions, |below| 1 + below.neighbours[part].len());
-        // A part that has no known way out can only be searched.
-        let may_seek = below.is_none() || command == SEEK || count == 1;
+        let allowed = [Some(self.levels[level].regions[state]), self.goal(level, command, state)];
+        let obeys = move |choice: usize| {
+            below.is_none_or(|below| {
+                allowed.contains(&Some(below.parents[below.neighbours[part][choice - 1] as usize]))
+            })
+        };
+        // A part that has no known way on can only be searched.
+        let may_seek = below.is_none() || command == SEEK || !(1..count).any(obeys);
         (0..count).map(move |choice| {
-            if choice == SEEK && !may_seek {
-                BARRED
-            } else {
+            let is_open = if choice == SEEK { may_seek } else { obeys(choice) };
+            if is_open {
                 known.and_then(|it| it.get(choice)).copied().unwrap_or(0.0)
+            } else {
+                BARRED
             }
         })
     }
@@ -115,10 +134,7 @@ impl Feudal {
         } else {
             PATIENCE * self.levels[level].sizes[home as usize]
         };
-        let goal = command
-            .checked_sub(1)
-            .map(|neighbour| self.levels[level].neighbours[home as usize][neighbour]);
-        let mut row = Vec::new();
+        let (goal, mut row) = (self.goal(level, command, episode.state()), Vec::new());
         loop {
             let (part, first) = (self.part(level, episode.state()), episode.steps());
             row.clear();

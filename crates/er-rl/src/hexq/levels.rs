@@ -109,6 +109,11 @@ pub(super) fn find(
 }
 
 impl Level {
+    /// All that makes it what it is, apart from what it has learned.
+    pub fn shape(&self) -> impl PartialEq {
+        (self.variable, &self.regions, &self.exits)
+    }
+
     pub fn place(&self, state: usize) -> usize {
         self.places[state] as usize
     }

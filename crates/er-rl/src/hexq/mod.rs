@@ -9,6 +9,7 @@
 //! ```
 //!
 //! The sum holds only without a discount. If a step shows that an exit was missed, it starts again with that.
+//! An episode that times out suggests the same, so the one after it is random.
 
 mod levels;
 
@@ -203,17 +204,22 @@ impl Hexq {
 
 impl Agent for Hexq {
     fn learn(&mut self, episode: &mut Episode<impl Environment>) {
-        if let Some(top) = self.top() {
+        let top = self.top().filter(|_| self.survey == 0);
+        if let Some(top) = top {
             self.run(top, episode);
             self.tuning.end_episode();
         }
         while !episode.is_over() {
             self.wander(episode);
         }
-        self.survey = self.survey.saturating_sub(1);
+        let is_lost = top.is_some() && !episode.is_terminal();
+        self.survey = self.survey.saturating_sub(1) + u64::from(is_lost);
         if self.survey == 0 && std::mem::take(&mut self.is_stale) {
-            self.levels =
+            let found =
                 levels::find(&self.variables, self.actions, &self.record, self.tuning.initial);
+            if !found.iter().map(Level::shape).eq(self.levels.iter().map(Level::shape)) {
+                self.levels = found;
+            }
         }
     }
 

@@ -1,12 +1,64 @@
 //! Finding subgoals: the states that most shortest paths go through (Şimşek and Barto, 2008).
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::Skill;
+use crate::{Mdp, Transition};
+
+/// By state and action, how often each state has followed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Survey {
+    actions: usize,
+    counts: Vec<BTreeMap<u32, u32>>,
+}
 
 /// The states that each has been seen to lead to.
-pub(super) type Roads = [BTreeSet<u32>];
+type Roads = [BTreeSet<u32>];
+
+impl Survey {
+    pub fn new(states: usize, actions: usize) -> Self {
+        Self { actions, counts: vec![BTreeMap::new(); states * actions] }
+    }
+
+    pub fn record(&mut self, state: usize, action: usize, next: usize) {
+        let count = self.counts[state * self.actions + action].entry(next as u32).or_default();
+        *count = count.saturating_add(1);
+    }
+
+    /// Up to `most` subgoals, each with the option that leads to it without passing another.
+    pub fn discover(&self, most: usize) -> (Vec<usize>, Vec<Skill>) {
+        let onward =
+            |own: &[BTreeMap<u32, u32>]| own.iter().flat_map(BTreeMap::keys).copied().collect();
+        let roads: Vec<_> = self.counts.chunks(self.actions).map(onward).collect();
+        let model = Mdp::unchecked(roads.len(), self.actions, |state, action, outcomes| {
+            let own = &self.counts[state * self.actions + action];
+            let total: f64 = own.values().copied().map(f64::from).sum();
+            let outcome =
+                |(&next, &count)| Transition::new(f64::from(count) / total, next as usize, 0.0);
+            outcomes.extend(own.iter().map(outcome));
+        });
+        let goals = bottlenecks(&roads, most);
+        let skill = |&goal: &usize| {
+            Skill::new(
+                &format!("to state {goal}"),
+                roads.len(),
+                |_| true,
+                |state| goals.contains(&state),
+                |_| 0,
+            )
+            .learning(|state| state == goal, self.actions, &[])
+            .planned(&model)
+            .ok()
+        };
+        let skills = goals.iter().filter_map(skill).collect();
+        (goals, skills)
+    }
+}
 
 /// Up to `most` states whose betweenness is above the mean and below no neighbour's, the highest first.
-pub(super) fn bottlenecks(roads: &Roads, most: usize) -> Vec<usize> {
+fn bottlenecks(roads: &Roads, most: usize) -> Vec<usize> {
     let scores = betweenness(roads);
     let mean = scores.iter().sum::<f64>() / roads.iter().filter(|it| !it.is_empty()).count() as f64;
     let is_peak = |&state: &usize| {

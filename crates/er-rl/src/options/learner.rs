@@ -9,13 +9,11 @@
 //!
 //! A salient event pays `curiosity` times how little its option expected it (Singh, Barto and Chentanez, 2004).
 
-use std::collections::BTreeSet;
-
 use er_lanes::setting::{BadSetting, require, require_within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::discovery::bottlenecks;
+use super::discovery::Survey;
 use super::models::Prospect;
 use super::{Skill, Way, follow, outline};
 use crate::tuning::{BARRED, best};
@@ -83,8 +81,8 @@ pub struct Options {
     /// The same, if it learns models.
     models: Vec<Vec<Prospect>>,
     cut_offs: Vec<u64>,
-    /// Until it has made its discoveries, where each state has led.
-    roads: Vec<BTreeSet<u32>>,
+    /// It is kept until it has made its discoveries.
+    survey: Option<Survey>,
     subgoals: Vec<usize>,
     episodes: u64,
 }
@@ -115,7 +113,7 @@ impl Options {
         )?;
         let cause = format_args!("subgoals are looked for among at most {MOST_SURVEYED} states");
         require(!discovers || states <= MOST_SURVEYED, "options.discover_after", cause)?;
-        let roads = vec![BTreeSet::new(); if discovers { states } else { 0 }];
+        let survey = discovers.then(|| Survey::new(states, actions));
         let (values, models, cut_offs, subgoals) = Default::default();
         let mut learner = Self {
             tuning,
@@ -126,7 +124,7 @@ impl Options {
             values,
             models,
             cut_offs,
-            roads,
+            survey,
             subgoals,
             episodes: 0,
         };
@@ -190,10 +188,9 @@ impl Options {
                 .iter_mut()
                 .map(|skill| skill.watch(state, action, next, self.tuning.rate.now));
             reward += self.settings.curiosity * surprises.sum::<f64>();
-            self.roads
-                .get_mut(state)
-                .filter(|_| next != state)
-                .map(|roads| roads.insert(next as u32));
+        }
+        if let Some(survey) = &mut self.survey {
+            survey.record(state, action, episode.state());
         }
         if self.settings.update == OptionUpdate::Smdp {
             return reward;
@@ -229,16 +226,6 @@ impl Options {
         }
         reward
     }
-
-    fn discover(&mut self) {
-        self.subgoals = bottlenecks(&std::mem::take(&mut self.roads), self.settings.discoveries);
-        for &goal in &self.subgoals {
-            let skill =
-                Skill::new(&format!("to state {goal}"), self.states, |_| true, |_| false, |_| 0);
-            self.skills.push(skill.learning(|state| state == goal, self.actions, &[]));
-        }
-        self.make_room();
-    }
 }
 
 impl Agent for Options {
@@ -271,8 +258,13 @@ impl Agent for Options {
         }
         self.tuning.end_episode();
         self.episodes += 1;
-        if self.settings.discover_after == Some(self.episodes) {
-            self.discover();
+        if let Some(survey) =
+            self.survey.take_if(|_| self.settings.discover_after == Some(self.episodes))
+        {
+            let (subgoals, skills) = survey.discover(self.settings.discoveries);
+            self.subgoals = subgoals;
+            self.skills.extend(skills);
+            self.make_room();
         }
     }
 

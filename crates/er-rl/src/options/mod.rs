@@ -79,6 +79,7 @@ impl Skill {
     }
 
     /// Gives one that is learning the best way to its goal in `mdp`, as if no episode ever ended.
+    /// It runs only where there is one.
     pub fn planned(self, mdp: &Mdp) -> Result<Self, BadSetting> {
         self.check(mdp.states(), mdp.actions())?;
         let Way::Learned { goals, .. } = &self.way else { return Ok(self) };
@@ -101,9 +102,10 @@ impl Skill {
         )?;
         let way =
             Way::Given((0..goals.len()).map(|state| choose(state, &values).0 as u32).collect());
-        let starts =
-            self.starts.iter().zip(goals).map(|(&starts, &is_goal)| starts && !is_goal).collect();
-        Ok(Self { way, starts, ..self })
+        let has_way = |state: usize| !goals[state] && choose(state, &values).1 > 0.0;
+        let starts = (0..goals.len()).map(|state| self.starts[state] && has_way(state)).collect();
+        let ends = (0..goals.len()).map(|state| self.ends[state] || !has_way(state)).collect();
+        Ok(Self { way, starts, ends, ..self })
     }
 
     fn check(&self, states: usize, actions: usize) -> Result<(), BadSetting> {
