@@ -140,5 +140,7 @@ fn bad_tables_and_graphs_are_refused_with_the_place() {
         .ends(2, &["get calls navigate calls get"]);
     desk.er("check taxi", &["learner.kind=options", "learner.option.0.goal='stnad == 0'"])
         .ends(2, &["stnad"]);
+    desk.er("run gridworld", &["learner.kind=value-iteration", "task.grid.cells='S.G#.'"])
+        .ends(2, &["no episode can end from state 3"]);
     desk.er("check mountain-car", &["learner.kind=value-iteration"]).ends(2, &["learner."]);
 }

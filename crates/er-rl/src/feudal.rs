@@ -153,13 +153,21 @@ impl Feudal {
                 () if Some(region) == goal => 0.0,
                 () => -(patience as f64),
             };
+            // A search in vain is no way to travel, even if it strays the right way.
+            let is_in_vain = choice == SEEK && !episode.is_over();
+            let waste = self
+                .levels
+                .get(level + 1)
+                .filter(|_| is_in_vain)
+                .map_or(0, |below| PATIENCE * below.sizes[part]);
             // To end the episode on the way to a neighbour is neither to obey nor to fail.
             if !episode.is_terminal() || command == SEEK {
                 let commands = &mut self.levels[level].values[part];
                 commands.resize(commands.len().max(command + 1), Vec::new());
                 let choices = &mut commands[command];
                 choices.resize(choices.len().max(row.len()), 0.0);
-                self.tuning.nudge(&mut choices[choice], rest - (episode.steps() - first) as f64);
+                self.tuning
+                    .nudge(&mut choices[choice], rest - (episode.steps() - first + waste) as f64);
             }
             if region != home || episode.is_over() || episode.steps() - began >= patience {
                 return;

@@ -103,27 +103,52 @@ pub(crate) fn settle(
     Err(unsettled())
 }
 
-/// Values that none is below.
+/// Values that none is below, with a `discount` under 1.
 pub(crate) fn floor(mdp: &Mdp, discount: f64) -> Vec<f64> {
-    vec![if discount < 1.0 { mdp.least_reward() / (1.0 - discount) } else { 0.0 }; mdp.states()]
+    vec![mdp.least_reward() / (1.0 - discount); mdp.states()]
+}
+
+/// Values to start from with no discount. If every step but the last has a cost, any will do, and those of
+/// the longest way are quickest. Then a state with no way to an end is refused, as it would never settle.
+fn undiscounted_start(mdp: &Mdp) -> Result<Vec<f64>, BadSetting> {
+    let outcomes = |state| {
+        (0..mdp.actions())
+            .flat_map(move |action| mdp.outcomes(state, action))
+            .filter(|it| it.probability > 0.0)
+    };
+    let mut can_end = vec![0.0; mdp.states()];
+    if (0..mdp.states()).flat_map(outcomes).any(|it| !it.is_terminal && it.reward >= 0.0) {
+        return Ok(can_end);
+    }
+    settle(0..mdp.states(), &mut can_end, |state, can_end| {
+        outcomes(state).any(|it| it.is_terminal || can_end[it.next as usize] > 0.0).into()
+    })?;
+    match can_end.iter().position(|&it| it == 0.0) {
+        Some(state) => Err(BadSetting::new(
+            "discount",
+            format!("no episode can end from state {state}, so this must be under 1"),
+        )),
+        None => Ok(vec![mdp.least_reward() * mdp.states() as f64; mdp.states()]),
+    }
 }
 
 /// Solves `mdp`. With no discount, it fails if some value is unbounded.
 pub fn value_iteration(mdp: &Mdp, discount: f64, sweeps: Sweeps) -> Result<Solution, BadSetting> {
     require_within("discount", discount, 0.0..=1.0)?;
-    let (values, rounds, reach) = best_values(mdp, discount, sweeps)?;
+    let start = if discount < 1.0 { floor(mdp, discount) } else { undiscounted_start(mdp)? };
+    let (values, rounds, reach) = best_values(mdp, discount, sweeps, start)?;
     Ok(Solution { reach, ..Solution::greedy(mdp, discount, values, rounds) })
 }
 
-/// With the [`rounds`](Solution::rounds) and the [`reach`](Solution::reach).
+/// With the [`rounds`](Solution::rounds) and the [`reach`](Solution::reach). Sweeps in place start from these `values`.
 pub(crate) fn best_values(
     mdp: &Mdp,
     discount: f64,
     sweeps: Sweeps,
+    mut values: Vec<f64>,
 ) -> Result<(Vec<f64>, usize, Vec<usize>), BadSetting> {
     let worth = |state, values: &[f64]| best_action(mdp, state, discount, values).1;
     if sweeps == Sweeps::InPlace {
-        let mut values = floor(mdp, discount);
         let rounds = settle(0..mdp.states(), &mut values, worth)?;
         return Ok((values, rounds, Vec::new()));
     }

@@ -17,7 +17,7 @@ use super::discovery::Survey;
 use super::models::Prospect;
 use super::{Skill, Way, follow, outline};
 use crate::tuning::{BARRED, best};
-use crate::{Agent, Automaton, Environment, Episode, Policy, Tuning};
+use crate::{Agent, Automaton, Choosing, Environment, Episode, Policy, Tuning};
 
 /// Betweenness takes time in proportion to the square of this.
 const MOST_SURVEYED: usize = 20_000;
@@ -34,7 +34,7 @@ pub struct OptionSettings {
     pub run: bool,
     /// Whether one is dropped wherever another choice is worth more.
     pub interrupt: bool,
-    /// After this many episodes, it makes an option for each bottleneck among the states that it has seen.
+    /// It chooses at random for this many episodes, and then makes an option for each bottleneck among the states that it has seen.
     pub discover_after: Option<u64>,
     /// The most that it makes.
     pub discoveries: usize,
@@ -239,7 +239,11 @@ impl Agent for Options {
             } else {
                 self.actions
             }));
-            let choice = self.tuning.choose(&mut row, &mut episode.stream);
+            let choice = if self.survey.is_some() {
+                Choosing::EpsilonGreedy.choose(1.0, &mut row, &mut episode.stream)
+            } else {
+                self.tuning.choose(&mut row, &mut episode.stream)
+            };
             let mut action = self.skill(choice).map_or(Some(choice), |skill| skill.action(start));
             let (mut total, mut weight) = (0.0, 1.0);
             while let Some(next) = action.filter(|_| !episode.is_over()) {

@@ -9,7 +9,9 @@ use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
 use super::{Skill, follow, outline};
-use crate::planning::{MOST_SWEEPS, SETTLED, best_action, best_values, differs, require_discount};
+use crate::planning::{
+    MOST_SWEEPS, SETTLED, best_action, best_values, differs, floor, require_discount,
+};
 use crate::tuning::BARRED;
 use crate::{Automaton, Mdp, Policy, Solution, Sweeps, Transition};
 
@@ -137,7 +139,7 @@ pub fn plan_with_options(
             _ => outcomes.push(paying(BARRED)),
         }
     });
-    let (values, rounds, reach) = best_values(&choices, 1.0, sweeps)?;
+    let (values, rounds, reach) = best_values(&choices, 1.0, sweeps, floor(mdp, discount))?;
     let automaton = Automaton::unroll(states, |running, state| {
         follow(skills, actions, running, state, || best_action(&choices, state, 1.0, &values).0)
     });
