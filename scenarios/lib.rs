@@ -8,11 +8,12 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "centre-seeking", "chemotaxis", "crawler", "embodied-evolution", "feudal-maze", "food-maze",
-        "four-rooms", "gait", "garbage-collector", "garbage-collector-1997", "gridworld", "hexapod",
-        "incremental-shaping", "learned-avoidance", "light-chasing", "light-switching", "mountain-car",
-        "obstacle-avoidance", "phototaxis-inversion", "predator-prey", "reference", "sensor-failure",
-        "t-maze", "taxi", "value-iteration", "walker", "wall-following",
+    "": "abstract-subsumption", "ball-collector", "centre-seeking", "chemotaxis", "crawler",
+        "embodied-evolution", "feudal-maze", "food-maze", "four-rooms", "gait", "garbage-collector",
+        "garbage-collector-1997", "gridworld", "hexapod", "incremental-shaping", "learned-avoidance",
+        "light-chasing", "light-switching", "mountain-car", "object-lifting", "obstacle-avoidance",
+        "phototaxis-inversion", "predator-prey", "reference", "sensor-failure", "t-maze", "taxi",
+        "value-iteration", "walker", "wall-following",
 ];
 
 /// The name and the text of each study.

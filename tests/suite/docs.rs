@@ -86,7 +86,7 @@ fn each_example_of_a_learner_runs() {
     let desk = crate::Desk::new();
     desk.write("table.json", blocks(page, "json").next().unwrap());
     desk.er("run value-iteration --out out", &["task.table=table.json"]).done();
-    assert!(desk.read("out/values.csv").ends_with("\n1,5\n"));
+    assert!(desk.read("out/values.csv").ends_with("\n1,5.0\n"));
 }
 
 #[test]

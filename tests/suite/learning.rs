@@ -23,8 +23,12 @@ fn each_taxi_has_its_known_optimum() {
         [("gymnasium", 7.93), ("dietterich", 8.555), ("noisy", 5.148522), ("fickle", 5.614326)]
     {
         let rules = format!("task.taxi={rules}");
-        let changes =
-            [&rules, "learner.kind=value-iteration", "search={ generations = 1, trials = 1 }"];
+        let changes = [
+            &rules,
+            "task.inputs=['cell', 'passenger', 'destination', 'fresh']",
+            "learner.kind=value-iteration",
+            "search={ generations = 1, trials = 1 }",
+        ];
         assert_near(&run("taxi", &changes)["test"]["fitness"], best, 1e-6);
     }
 }
@@ -50,11 +54,11 @@ fn the_four_rooms_have_their_known_values_and_sweeps() {
     let second = format!("task.grid.cells={SECOND_GOAL:?}");
     for (goal, learner, value, sweeps) in [
         (None, "kind = 'value-iteration'", 0.083_798_41, "1; 3; 9; 19;"),
-        (None, "kind = 'option-planning'", 0.083_798_41, "1; 53; 104;"),
-        (None, "kind = 'option-planning', options.primitives = false", 0.083_468_06, "1; 53; 104;"),
+        (None, "kind = 'option-planning'", 0.083_798_41, "1; 53; 104"),
+        (None, "kind = 'option-planning', options.primitives = false", 0.083_468_06, "1; 53; 104"),
         (None, "kind = 'decomposition'", 0.083_798_41, ""),
         (Some(&second[..]), "kind = 'value-iteration'", 0.056_287_03, "1; 5; 13; 20;"),
-        (Some(&second), "kind = 'option-planning'", 0.056_287_03, "1; 22; 79; 104;"),
+        (Some(&second), "kind = 'option-planning'", 0.056_287_03, "1; 22; 79; 104"),
         (Some(&second), "kind = 'option-planning', options.primitives = false", 0.020_256_19, ""),
     ] {
         let (desk, learner) = (Desk::new(), format!("learner={{ {learner} }}"));
@@ -87,7 +91,15 @@ fn each_learner_resumes_verifies_and_replays() {
     ];
     let on_the_taxi =
         ["monte-carlo", "options", "maxq", "ham", "alisp", "hexq", "policy-iteration"];
-    let on_the_taxi = on_the_taxi.map(|kind| ("taxi", format!("kind = '{kind}', survey = 5")));
+    let on_the_taxi = on_the_taxi.map(|kind| {
+        (
+            "taxi",
+            format!(
+                "kind = '{kind}', survey = 5, discount = {}",
+                if kind == "hexq" { 1.0 } else { 0.99 }
+            ),
+        )
+    });
     let others = [
         ("four-rooms", "options = { update = 'model', discover_after = 8 }"),
         ("feudal-maze", "kind = 'feudal'"),
@@ -143,4 +155,59 @@ fn bad_tables_and_graphs_are_refused_with_the_place() {
     desk.er("run gridworld", &["learner.kind=value-iteration", "task.grid.cells='S.G#.'"])
         .ends(2, &["no episode can end from state 3"]);
     desk.er("check mountain-car", &["learner.kind=value-iteration"]).ends(2, &["learner."]);
+}
+
+#[test]
+fn a_plan_reaches_the_goal_where_going_round_is_worth_as_much() {
+    let corridor = format!("task.grid.cells=S{}G", ".".repeat(400));
+    for changes in [
+        [
+            "learner.kind=value-iteration",
+            "task.grid={ step_reward = 0, goal_reward = 1, slip = 0.1 }",
+        ],
+        ["learner={ kind = 'value-iteration', discount = 0.9 }", &corridor],
+        ["learner={ kind = 'policy-iteration', discount = 0.9 }", &corridor],
+    ] {
+        assert_near(
+            &run("gridworld", &[changes[0], changes[1], "search.generations=1"])["test"]["success"],
+            1.0,
+            1e-9,
+        );
+    }
+}
+
+#[test]
+fn a_hierarchy_learns_wherever_it_runs() {
+    for learner in [
+        "kind = 'options', options.primitives = false, option = [{ name = 'go', goal = 'column == 9' }]",
+        "kind = 'maxq', subtask = [{ name = 'root', calls = ['go', 'left'] }, { name = 'go', when = 'column == 0', sees = ['column'], calls = ['left', 'right'] }]",
+    ] {
+        let desk = Desk::new();
+        let summary = desk.json(
+            "run gridworld --out out",
+            &["task.grid.cells=S........G", &format!("learner={{ {learner} }}")],
+        );
+        assert_near(&summary["test"]["fitness"], -9.0, 0.0);
+        assert!(desk.read("out/policy.csv").starts_with("state,row,column,action\n0,0,0,1\n"));
+        assert_ne!(
+            desk.read("out/champion.json").parse::<Value>().unwrap()["controllers"][0]["policy"]["table"]
+                ["tasks"][1]["actions"][0],
+            Value::Null
+        );
+    }
+}
+
+#[test]
+fn settings_that_could_not_work_are_refused() {
+    let desk = Desk::new();
+    for (name, change, cause) in [
+        ("feudal-maze", "learner.levels=[['floor(row / 16)']]", "no way between them"),
+        ("value-iteration", "trial.stop='state == 2'", "no `trial.stop`"),
+        ("four-rooms", "learner.options.run=false", "never run"),
+        ("learned-avoidance", "learner.state.0.cuts=[100, 400]", "from 0 to 1"),
+    ] {
+        desk.er(&format!("check {name}"), &[change]).ends(2, &[cause]);
+    }
+    desk.er("run gridworld", &["learner.kind=value-iteration", "task.grid.step_reward=1"])
+        .ends(2, &["for ever"]);
 }

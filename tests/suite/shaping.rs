@@ -134,7 +134,7 @@ fn dine(routine: [u16; 4], plays: usize, engine: EngineKind) -> Vec<f32> {
     ];
     let scenario = Scenario::open("food-maze", &changes.map(|it| it.parse().unwrap())).unwrap();
     let genome =
-        Genome { routine: routine.into(), ..vec![0.0; scenario.experiment().genes()].into() };
+        Genome { choices: routine.into(), ..vec![0.0; scenario.experiment().genes()].into() };
     Evaluator::new(scenario.experiment(), engine)
         .unwrap()
         .outcomes(&[genome], &[Seed(0)])

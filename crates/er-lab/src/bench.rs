@@ -8,10 +8,12 @@ use cpu_time::ProcessTime;
 use er_genome::Random;
 use er_lanes::{Controller, Isa, LANES, LaneSet, Lanes, Outcome, Seed, SetupError, Task};
 use er_physics::EngineKind;
+use er_rl::Structure;
 use serde::Serialize;
 
 use crate::controllers::Breeder;
 use crate::optimisers::random_genes;
+use crate::scenario::search::SearchKind;
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Genome, Scenario, Worker};
 
@@ -105,6 +107,8 @@ fn run_rounds(
     let mut random = Random::new(scenario.seed());
     let (start, mut count) = (Instant::now(), LANES * evaluator.pool.workers.len());
     let mut pupils = vec![breeder.founder(&[], &mut random); evaluator.pool.workers.len()];
+    let is_a_lone_stack =
+        search.kind == SearchKind::Lifetime && search.stack.structure != Structure::Fixed;
     for round in 0.. {
         let round_start = Instant::now();
         let trials: Vec<_> = seeds(scenario.seed(), Purpose::Training, round).take(count).collect();
@@ -115,11 +119,11 @@ fn run_rounds(
                 trial.child(round),
             )),
             programs: breeder.programs(experiment.given(), &mut random),
-            routine: breeder.routine(&mut random),
+            choices: breeder.choices(&mut random),
             ..Genome::default()
         };
-        if experiment.syllabus.is_some() {
-            evaluator.train(&mut pupils, &trials, Seed::default())?;
+        if experiment.syllabus.is_some() || is_a_lone_stack {
+            evaluator.train(&mut pupils, &trials, Seed(round))?;
         } else {
             let genomes: Vec<_> = trials.iter().map(genome).collect();
             let outcomes = evaluator.pool.run(count, |id| (&genomes[id], trials[id]));

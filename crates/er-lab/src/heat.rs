@@ -1,5 +1,7 @@
 //! Populations that race under one set of conditions, a generation at a time.
 
+use std::collections::BTreeMap;
+
 use er_evo::{Adversary, Choices, Ga, GaSettings, Optimiser, Race, Tally, Transfer};
 use er_lanes::{Outcome, Seed};
 use rayon::prelude::*;
@@ -13,6 +15,7 @@ use crate::population::Population;
 use crate::scenario::coevolution::Coevolution;
 use crate::scenario::search::{Combine, Search, SearchKind, Shaping};
 use crate::seeds::{Purpose, learning_seed, seeds};
+use crate::stacks::{self, Sharing};
 use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied, learning};
 
 /// After this many generations in which every genome ties, the run says so.
@@ -108,9 +111,19 @@ impl Heat {
             of_each.iter().map(|trials| combine(&sections.search, trials)).collect();
 
         let term = |name: &String| sections.trial.terms.keys().position(|own| own == name);
+        let (designs, mut of_behaviours) = (evaluator.experiment.designs(), BTreeMap::new());
+        if sections.search.inheritance.sharing == Sharing::ValueBased {
+            let parts = Parts::all(designs).0.into_iter();
+            of_behaviours.extend(parts.filter_map(|part| {
+                Some((part.name.clone(), stacks::shares(&batch, designs, &part)?))
+            }));
+        }
         let share = |genome: usize, pool: &Parts| {
             let is_cooperative = sections.search.coevolution == Coevolution::Cooperative;
             let part = pool.0.first().filter(|_| is_cooperative)?;
+            if let Some(shares) = of_behaviours.get(&part.name) {
+                return Some(shares[genome]);
+            }
             // A module's own entry comes before its team's.
             let mut names = [part.name.as_str()].into_iter().chain(part.name.rsplit('.'));
             let name = names.find_map(|name| sections.search.cooperation.contribution.get(name))?;
@@ -128,6 +141,10 @@ impl Heat {
             figures.extend(names.zip(rivalry.bests()));
         }
 
+        if sections.search.stack.structure != er_rl::Structure::Fixed {
+            let layers = stacks::layers(&self.race.leader(), designs).into_iter();
+            figures.extend(layers.filter_map(|(name, layer)| Some((name, layer?))));
+        }
         figures.push((learning::FIGURE.to_owned(), mean(&outcomes, |trial| trial.steps as f32)));
 
         let tally = Tally::of(&scores);
@@ -265,6 +282,7 @@ fn combine(search: &Search, trials: &[Outcome]) -> f64 {
         / trials.len() as f64;
     let base = match search.combine {
         Combine::Mean => average,
+        Combine::Late => mean(&trials[trials.len() / 2..], |trial| trial.fitness),
         Combine::Worst => scores().fold(f64::INFINITY, f64::min),
     };
     base - search.caution * variance.sqrt()

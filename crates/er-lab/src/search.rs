@@ -4,7 +4,7 @@ use er_evo::best_first;
 
 use crate::method::{self, Finalist, Method};
 use crate::store::Checkpoint;
-use crate::{Champion, Error, Plan, Progress, Score, Summary};
+use crate::{Brain, Champion, Error, Event, Layout, Plan, Progress, Score, Summary};
 
 pub(crate) struct Search<'a> {
     plan: &'a Plan,
@@ -87,6 +87,14 @@ impl<'a> Search<'a> {
             self.method.steps() + finals_steps + others.map(|score| score.steps).sum::<u64>();
         summary.started_from = plan.founders.as_ref().map(|founders| founders.origin.clone());
         self.method.annotate(&mut summary);
+        for Brain { design, mind } in &champion.controllers {
+            let told = |it: &Layout| {
+                format!("The stack of `{}`, from the top: {}.", design.robot, it.order.join(", "))
+            };
+            summary.events.extend(
+                mind.stack.iter().map(|it| Event { generation: winner.generation, text: told(it) }),
+            );
+        }
         Ok((champion, summary))
     }
 }

@@ -108,6 +108,8 @@ pub enum GaugeKind {
     Fitness,
     /// The same for one of its terms.
     Term,
+    /// Something that is drawn against time. Those whose names differ only in a last number share a chart.
+    Curve,
     /// Anything else, such as a position.
     State,
 }

@@ -144,23 +144,25 @@ impl Landmarks {
             .centre
     }
 
-    /// The centres of a `thing`, as `robot` sees it. An object that is off the floor is [`NOWHERE`].
+    /// The centre of each of a `thing` but `robot`, and its radius if rays meet it. An object that is off the floor is [`NOWHERE`].
     #[inline(always)]
-    fn centres<'a>(
+    pub fn outlines<'a>(
         &'a self,
         thing: Thing,
         robot: usize,
         bodies: &'a Bodies,
-    ) -> impl Iterator<Item = &'a Vec2<Lanes>> {
+    ) -> impl Iterator<Item = (&'a Vec2<Lanes>, Option<&'a Lanes>)> {
         let (zone, objects, robots): (_, &[usize], _) = match thing {
-            Thing::Zone(zone) => (Some(&self.zones[zone].disc.centre), &[], 0..0),
+            Thing::Zone(zone) => (Some((&self.zones[zone].disc.centre, None)), &[], 0..0),
             Thing::Objects(group) => (None, &self.groups[group], 0..0),
             Thing::Team(team) => (None, &[], self.teams[team].clone()),
         };
         let others = robots.filter(move |&other| other != robot);
         zone.into_iter()
-            .chain(objects.iter().map(|&object| self.centre_of(object, bodies)))
-            .chain(others.map(|other| &bodies.poses[other].position))
+            .chain(objects.iter().map(|&object| {
+                (self.centre_of(object, bodies), bodies.objects.get(object).map(|it| &it.radius))
+            }))
+            .chain(others.map(|other| (&bodies.poses[other].position, Some(&bodies.radii[other]))))
     }
 
     /// From `robot` to the nearest of a `thing`, and where there is any.
@@ -175,7 +177,7 @@ impl Landmarks {
         let position = bodies.poses[robot].position.load(simd);
         let limit = Wide::splat(simd, NOWHERE.x * NOWHERE.x);
         let (mut nearest, mut least) = (position, limit);
-        for centre in self.centres(thing, robot, bodies) {
+        for (centre, _) in self.outlines(thing, robot, bodies) {
             let offset = centre.load(simd) - position;
             nearest = Vec2::select(offset.length_squared().below(least), offset, nearest);
             least = offset.length_squared().lesser(least);
@@ -183,24 +185,34 @@ impl Landmarks {
         (nearest, least.below(limit))
     }
 
-    /// What a goal sensor of `robot` reads.
+    /// The same in its own frame.
+    #[inline(always)]
+    pub fn sight<S: Simd>(
+        &self,
+        simd: S,
+        thing: Thing,
+        robot: usize,
+        bodies: &Bodies,
+    ) -> (Vec2<Wide<S>>, Mask<S>) {
+        let (offset, is_any) = self.nearest(simd, thing, robot, bodies);
+        (offset.seen_along(bodies.poses[robot].heading.load(simd)), is_any)
+    }
+
+    /// What a goal sensor reads of such a sight.
     #[inline(always)]
     pub fn aim<S: Simd>(
         &self,
         simd: S,
-        thing: Thing,
         aspect: Aspect,
-        robot: usize,
-        bodies: &Bodies,
+        (offset, is_any): (Vec2<Wide<S>>, Mask<S>),
     ) -> Wide<S> {
-        let (offset, is_any) = self.nearest(simd, thing, robot, bodies);
-        let offset = offset.seen_along(bodies.poses[robot].heading.load(simd));
         let distance = offset.length().greater(Wide::splat(simd, 1e-9));
         let (reading, of_nothing) = match aspect {
             Aspect::Ahead => (offset.x / distance * 0.5 + 0.5, 0.5),
             Aspect::Left => (offset.y / distance * 0.5 + 0.5, 0.5),
             Aspect::Angle => (turns(offset.x, offset.y) + 0.5, 0.5),
             Aspect::Range => ((distance * (1.0 / self.diagonal)).within(0.0, 1.0), 1.0),
+            Aspect::Seen => (Wide::splat(simd, 1.0), 0.0),
         };
         Wide::select(is_any, reading, reading.constant(of_nothing))
     }
@@ -228,7 +240,7 @@ impl Landmarks {
             (Fact::Inside | Fact::On, _) => zero,
             (Fact::X | Fact::Y | Fact::Count | Fact::In(_), _) => {
                 let (mut count, mut sum) = (zero, zero);
-                for centre in self.centres(thing, robot, bodies) {
+                for (centre, _) in self.outlines(thing, robot, bodies) {
                     let centre = centre.load(simd);
                     let counts = match fact {
                         Fact::In(zone) => self.zones[zone].contains(centre),

@@ -38,7 +38,7 @@ impl Sensor {
                 "The gripper's light barrier. The arm is up whenever it is read, so it is 1 only while holding."
             }
             Self::Goal(_, Aspect::Ahead) => {
-                "The cosine of the bearing of the nearest, through walls: 1 is dead ahead, and 0 dead behind."
+                "The cosine of the bearing of the nearest, through walls unless the robot has `vision`: 1 is dead ahead, and 0 dead behind."
             }
             Self::Goal(_, Aspect::Left) => {
                 "The sine of that bearing: 1 is square to the left, and 0 to the right."
@@ -48,6 +48,9 @@ impl Sensor {
             }
             Self::Goal(_, Aspect::Range) => {
                 "The distance to the nearest, as a share of the arena's diagonal, up to 1."
+            }
+            Self::Goal(_, Aspect::Seen) => {
+                "1 if it senses any. If not, the range reads 1 and the others 0.5."
             }
             Self::Bumper => "1 if the body touched anything in the step before.",
             Self::Encoder(_) => {

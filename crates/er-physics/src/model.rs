@@ -42,6 +42,7 @@ impl Model {
             rings: self.rings().into_iter().collect(),
             gripper: false,
             battery: None,
+            vision: None,
             variables: Vec::new(),
             inputs: Vec::new(),
             faults: Vec::new(),

@@ -101,7 +101,7 @@ impl Setup {
 
     fn sensors(&self, team: usize) -> impl Iterator<Item = Sensor> {
         let aimed_at = |thing| {
-            [Aspect::Ahead, Aspect::Left, Aspect::Angle, Aspect::Range]
+            [Aspect::Ahead, Aspect::Left, Aspect::Angle, Aspect::Range, Aspect::Seen]
                 .map(|aspect| Sensor::Goal(thing, aspect))
         };
         self.own_sensors(team).into_iter().chain(self.things_around(team).flat_map(aimed_at))
@@ -166,6 +166,7 @@ impl Setup {
                     Aspect::Left => ("left", "sine", [-1.0, 1.0]),
                     Aspect::Angle => ("angle", "degrees", [-180.0, 180.0]),
                     Aspect::Range => ("range", "diagonals", [0.0, 1.0]),
+                    Aspect::Seen => ("seen", "truth", [0.0, 1.0]),
                 };
                 Channel::new(format!("{}.{name}", self.name_of(thing)), unit, scale)
             }

@@ -30,6 +30,8 @@ pub struct Robot {
     pub gripper: bool,
     /// Without one, power never runs out.
     pub battery: Option<Battery>,
+    /// Without this, goal sensors sense all round, and through anything.
+    pub vision: Option<crate::Vision>,
     /// Numbers that each robot has for itself, by name, with their starting values.
     pub variables: Vec<(String, Ratio)>,
     /// The sensors that a controller sees, in order. Those that are not read cost nothing.
@@ -139,6 +141,7 @@ impl Robot {
             let response = ring.response.as_ref().map_or(Ok(()), crate::Response::check);
             response.and(ring.check(kind)).map_err(|bad| bad.under(kind.name()))?;
         }
+        self.vision.map_or(Ok(()), |vision| vision.check()).map_err(|bad| bad.under("vision"))?;
         if let Some(battery) = &self.battery {
             battery.check(world).map_err(|bad| bad.under("battery"))?;
         }

@@ -13,7 +13,7 @@ pub enum Sensor {
     Ring(RingKind, usize),
     /// The gripper's light barrier: 1 while it holds an object.
     Barrier,
-    /// Where the centre of the nearest such thing is, through any walls.
+    /// Where the centre of the nearest such thing is: through any walls, unless the robot has [`Vision`](crate::Vision).
     Goal(Thing, Aspect),
     /// 1 if the body touched anything in the last step.
     Bumper,
@@ -60,6 +60,8 @@ pub enum Aspect {
     Angle,
     /// The distance, as a share of the arena's diagonal.
     Range,
+    /// 1 if it senses any.
+    Seen,
 }
 
 /// A fact about a [`Thing`], as of the last step.

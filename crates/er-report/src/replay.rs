@@ -106,7 +106,7 @@ fn csv(trace: &mut Trace, step_seconds: f32) -> String {
             GaugeKind::Rule => "rule.",
             GaugeKind::Motor => "motor.",
             GaugeKind::Term => "term.",
-            GaugeKind::Fitness | GaugeKind::State => "",
+            GaugeKind::Fitness | GaugeKind::Curve | GaugeKind::State => "",
         };
         format!(",{group}{}", name.replace(' ', "."))
     };

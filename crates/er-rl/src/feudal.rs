@@ -82,6 +82,11 @@ impl Feudal {
         Ok(Self { tuning, actions, levels: all })
     }
 
+    /// The region of each state at each level, from the coarsest.
+    pub fn regions(&self) -> impl Iterator<Item = &[u32]> {
+        self.levels[1..].iter().map(|level| &level.regions[..])
+    }
+
     /// The part of its region that the manager at a `level` sees a `state` to be in.
     fn part(&self, level: usize, state: usize) -> usize {
         self.levels.get(level + 1).map_or(state, |below| below.regions[state] as usize)

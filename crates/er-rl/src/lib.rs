@@ -11,6 +11,7 @@ mod mdp;
 mod options;
 mod planning;
 mod policy;
+mod subsumption;
 mod table;
 mod tasks;
 mod traces;
@@ -31,6 +32,9 @@ pub use options::{
 };
 pub use planning::{Solution, Sweeps, policy_iteration, value_iteration};
 pub use policy::{Automaton, Decision, Node, Policy};
+pub use subsumption::{
+    Architect, Behaviour, Control, Knowledge, Outing, Stack, StackSettings, Structure,
+};
 pub use tasks::{Call, Callee, Machines, Maxq, MaxqSettings, Subtask, TaskGraph};
 pub use tuning::{Choosing, Schedule, Tuning};
 pub use values::{Basis, Values};

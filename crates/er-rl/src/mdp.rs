@@ -132,6 +132,36 @@ impl Mdp {
         self.outcomes(state, action).iter().map(worth).sum()
     }
 
+    /// Two states that an episode can be in, and that have one `region` but no way between them within it.
+    pub fn split_region(&self, region: impl Fn(usize) -> u32) -> Option<[usize; 2]> {
+        fn head(heads: &mut [usize], mut state: usize) -> usize {
+            while heads[state] != state {
+                (heads[state], state) = (heads[heads[state]], heads[state]);
+            }
+            state
+        }
+        let (mut heads, mut is_reached) =
+            ((0..self.states()).collect::<Vec<_>>(), vec![false; self.states()]);
+        let mut open: Vec<_> = self.starts().map(|(state, _)| state).collect();
+        while let Some(state) = open.pop() {
+            if std::mem::replace(&mut is_reached[state], true) {
+                continue;
+            }
+            for it in (0..self.actions)
+                .flat_map(|action| self.outcomes(state, action))
+                .filter(|it| !it.is_terminal)
+            {
+                let (own, other) = (head(&mut heads, state), head(&mut heads, it.next as usize));
+                heads[own] = if region(own) == region(other) { other } else { own };
+                open.push(it.next as usize);
+            }
+        }
+        let mut firsts = std::collections::HashMap::new();
+        (0..self.states())
+            .filter(|&state| is_reached[state] && heads[state] == state)
+            .find_map(|state| Some([firsts.insert(region(state), state)?, state]))
+    }
+
     pub(crate) fn least_reward(&self) -> f64 {
         self.transitions.iter().map(|it| it.reward).fold(0.0, f64::min)
     }

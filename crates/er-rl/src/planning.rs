@@ -10,13 +10,14 @@ use er_lanes::setting::{BadSetting, require, require_within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::tuning::best;
-use crate::{Automaton, Decision, Mdp, Policy};
+use crate::tuning::{BARRED, best};
+use crate::{Automaton, Decision, Mdp, Policy, Transition};
 
 /// Values have settled when none changes by more than this share of itself, or of 1.
 pub(crate) const SETTLED: f64 = 1e-14;
 /// An action must be better by this share to take the place of another.
 const GAIN: f64 = 1e-12;
+const FAR: f64 = 1e12;
 /// Enough for a discount of 0.9999.
 pub(crate) const MOST_SWEEPS: usize = 400_000;
 
@@ -43,15 +44,62 @@ pub struct Solution {
 
 impl Solution {
     pub(crate) fn greedy(mdp: &Mdp, discount: f64, values: Vec<f64>, rounds: usize) -> Self {
-        let decide =
-            |(): &mut (), state| Decision::of(best_action(mdp, state, discount, &values).0);
-        let automaton = Automaton::unroll(mdp.states(), decide);
+        let actions = best_actions(mdp, discount, &values);
+        let automaton =
+            Automaton::unroll(mdp.states(), |(): &mut (), state| Decision::of(actions[state]));
         Self {
             policy: Policy::Table(automaton.with(values, Vec::new())),
             rounds,
             reach: Vec::new(),
         }
     }
+}
+
+/// Of each state's best actions, one that leads towards an end if any does. Going round in circles can be worth as
+/// much: with no discount, or so far from a reward that rounding hides it.
+fn best_actions(mdp: &Mdp, discount: f64, values: &[f64]) -> Vec<usize> {
+    let is_best = |pair: usize| {
+        let (state, action) = (pair / mdp.actions(), pair % mdp.actions());
+        mdp.backup(state, action, discount, values) >= values[state] - GAIN * values[state].abs()
+    };
+    let are_best: Vec<_> = (0..mdp.states() * mdp.actions()).map(is_best).collect();
+    let is_open = |state: usize, action: usize| are_best[state * mdp.actions() + action];
+    let distances = distances(mdp, is_open);
+    let choose = |state: usize| {
+        let left = |it: &Transition| if it.is_terminal { 0.0 } else { distances[it.next as usize] };
+        let progress = |action| {
+            let outcomes = mdp.outcomes(state, action).iter();
+            let is_a_way = is_open(state, action)
+                && outcomes.clone().any(|it| it.probability > 0.0 && left(it) < distances[state]);
+            if is_a_way {
+                -outcomes.map(|it| it.probability * left(it)).sum::<f64>()
+            } else {
+                BARRED
+            }
+        };
+        if distances[state] == FAR {
+            best_action(mdp, state, discount, values).0
+        } else {
+            best((0..mdp.actions()).map(progress)).0
+        }
+    };
+    (0..mdp.states()).map(choose).collect()
+}
+
+/// The fewest steps in which each state could come to an end by the actions that are open, or else [`FAR`].
+fn distances(mdp: &Mdp, is_open: impl Fn(usize, usize) -> bool) -> Vec<f64> {
+    let mut distances = vec![FAR; mdp.states()];
+    let nearest = |state, distances: &[f64]| {
+        let outcomes = (0..mdp.actions())
+            .filter(|&action| is_open(state, action))
+            .flat_map(|action| mdp.outcomes(state, action));
+        let steps =
+            |it: &Transition| if it.is_terminal { 1.0 } else { 1.0 + distances[it.next as usize] };
+        outcomes.filter(|it| it.probability > 0.0).map(steps).fold(FAR, f64::min)
+    };
+    // Any that it has not reached by the limit count as having no way.
+    settle(0..mdp.states(), &mut distances, nearest).ok();
+    distances
 }
 
 #[inline]
@@ -109,27 +157,35 @@ pub(crate) fn floor(mdp: &Mdp, discount: f64) -> Vec<f64> {
 }
 
 /// Values to start from with no discount. If every step but the last has a cost, any will do, and those of
-/// the longest way are quickest. Then a state with no way to an end is refused, as it would never settle.
+/// the longest way are quickest. It refuses the plainest cases in which they would never settle.
 fn undiscounted_start(mdp: &Mdp) -> Result<Vec<f64>, BadSetting> {
-    let outcomes = |state| {
+    let actions = |state| {
         (0..mdp.actions())
-            .flat_map(move |action| mdp.outcomes(state, action))
-            .filter(|it| it.probability > 0.0)
+            .map(move |action| mdp.outcomes(state, action).iter().filter(|it| it.probability > 0.0))
     };
-    let mut can_end = vec![0.0; mdp.states()];
-    if (0..mdp.states()).flat_map(outcomes).any(|it| !it.is_terminal && it.reward >= 0.0) {
-        return Ok(can_end);
-    }
-    settle(0..mdp.states(), &mut can_end, |state, can_end| {
-        outcomes(state).any(|it| it.is_terminal || can_end[it.next as usize] > 0.0).into()
+    let refuse = |what: &str, state: Option<usize>| {
+        state.map_or(Ok(()), |state| {
+            Err(BadSetting::new(
+                "discount",
+                format!("{what} from state {state}, so this must be under 1"),
+            ))
+        })
+    };
+    let mut pays = vec![1.0; mdp.states()];
+    settle(0..mdp.states(), &mut pays, |state, pays| {
+        actions(state)
+            .any(|mut outcomes| {
+                outcomes
+                    .all(|it| !it.is_terminal && it.reward > 0.0 && pays[it.next as usize] > 0.0)
+            })
+            .into()
     })?;
-    match can_end.iter().position(|&it| it == 0.0) {
-        Some(state) => Err(BadSetting::new(
-            "discount",
-            format!("no episode can end from state {state}, so this must be under 1"),
-        )),
-        None => Ok(vec![mdp.least_reward() * mdp.states() as f64; mdp.states()]),
+    refuse("rewards can go on for ever", pays.iter().position(|&it| it > 0.0))?;
+    if (0..mdp.states()).flat_map(actions).flatten().any(|it| !it.is_terminal && it.reward >= 0.0) {
+        return Ok(vec![0.0; mdp.states()]);
     }
+    refuse("no episode can end", distances(mdp, |_, _| true).iter().position(|&it| it == FAR))?;
+    Ok(vec![mdp.least_reward() * mdp.states() as f64; mdp.states()])
 }
 
 /// Solves `mdp`. With no discount, it fails if some value is unbounded.

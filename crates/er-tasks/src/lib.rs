@@ -5,8 +5,10 @@
 //! A [`Rig`] is any other task, such as a body with legs or a [`Puzzle`], judged by the same formulas.
 
 mod arena;
+mod cues;
 pub mod formula;
 mod legs;
+mod lifting;
 mod mountain_car;
 mod puzzles;
 mod referee;

@@ -15,7 +15,7 @@ use crate::scenario::sections::Sections;
 pub(crate) struct Breeder {
     pub weights: Weights,
     programs: Vec<ProgramBreeder>,
-    routine: Choices,
+    choices: Choices,
     environment: Choices,
 }
 
@@ -25,7 +25,7 @@ enum ProgramBreeder {
     Circuit(CircuitBreeder, bool),
     Rules(RuleBreeder),
     Tree(TreeBreeder),
-    /// A classifier system or a learner starts as this, and then changes itself.
+    /// A classifier system, a learner or a stack starts as this, and then changes itself.
     Blank(Program),
 }
 
@@ -39,13 +39,14 @@ impl Breeder {
     pub fn of(parts: &Parts, sections: &Sections, designs: &[Design]) -> Result<Self, BadSetting> {
         let search = &sections.search;
         let (mut programs, mut options) = (Vec::new(), Vec::new());
+        let all: Vec<_> = designs.iter().flat_map(Design::choices).flat_map(|it| it.1).collect();
         for part in &parts.0 {
-            let Design { form, repertoire, .. } = &designs[part.team];
-            match (&part.genes, form) {
+            match (&part.genes, &designs[part.team].form) {
                 (Genes::Weights(_), _) => {}
-                (Genes::Routine, _) => options.extend(
-                    repertoire.iter().flat_map(|it| vec![it.behaviours.len() as u16; it.length]),
-                ),
+                (Genes::Choices(range), _) => options.extend(&all[range.clone()]),
+                (_, Form::Subsumption(_)) => {
+                    programs.push(ProgramBreeder::Blank(Program::Stack(Default::default())))
+                }
                 (_, Form::Rules(words)) => {
                     let rules = RuleBreeder::new(words.clone(), search.rules.clone());
                     programs.push(ProgramBreeder::Rules(rules.map_err(|bad| bad.under("rules"))?));
@@ -73,7 +74,7 @@ impl Breeder {
         Ok(Self {
             weights: Weights::new(parts, designs, search.genome),
             programs,
-            routine: Choices { options, are_ordered: false, mutation: search.genome.routine },
+            choices: Choices { options, are_ordered: false, mutation: search.genome.redraw },
             environment: if search.shaping == Shaping::SelfTuned {
                 sections.environments()
             } else {
@@ -116,14 +117,14 @@ impl Breeder {
         Genome {
             weights: self.weights.random(random),
             programs: self.programs(given, random),
-            routine: self.routine.random(random),
+            choices: self.choices.random(random),
             environment: self.environment.random(random),
         }
     }
 
-    /// A random routine, if its genomes have one.
-    pub fn routine(&self, random: &mut Random) -> Vec<u16> {
-        self.routine.random(random)
+    /// Random discrete genes.
+    pub fn choices(&self, random: &mut Random) -> Vec<u16> {
+        self.choices.random(random)
     }
 }
 
@@ -136,7 +137,7 @@ impl Variation for Breeder {
 
     fn mutate(&self, genome: &mut Genome, random: &mut Random) {
         self.weights.mutate(&mut genome.weights, random);
-        self.routine.mutate(&mut genome.routine, random);
+        self.choices.mutate(&mut genome.choices, random);
         self.environment.mutate(&mut genome.environment, random);
         for pair in self.programs.iter().zip(&mut genome.programs) {
             match pair {
@@ -152,7 +153,7 @@ impl Variation for Breeder {
 
     fn cross(&self, genome: &mut Genome, mate: &Genome, style: Crossover, random: &mut Random) {
         self.weights.cross(&mut genome.weights, &mate.weights, style, random);
-        self.routine.cross(&mut genome.routine, &mate.routine, style, random);
+        self.choices.cross(&mut genome.choices, &mate.choices, style, random);
         self.environment.cross(&mut genome.environment, &mate.environment, style, random);
         for ((breeder, own), other) in
             self.programs.iter().zip(&mut genome.programs).zip(&mate.programs)

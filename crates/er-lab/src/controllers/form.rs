@@ -1,5 +1,7 @@
 //! The kinds of controller, and what their genes stand for.
 
+use std::ops::Range;
+
 use er_genome::Span;
 use er_lanes::setting::BadSetting;
 use er_neuro::{Architecture, Circuit, Coordination, Ctrnn, Dynamics};
@@ -8,7 +10,7 @@ use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Program};
-use crate::Learning;
+use crate::{Learning, Toolbox};
 
 /// The kind of a controller, and its shape or its words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ pub enum Form {
     Tree(Grammar),
     /// A classifier system.
     Classifiers(Composition),
+    /// A stack of behaviours.
+    Subsumption(Toolbox),
 }
 
 impl Form {
@@ -48,6 +52,7 @@ impl Form {
             Self::Rules(_) => "rule set",
             Self::Tree(_) => "tree",
             Self::Classifiers(_) => "classifier system",
+            Self::Subsumption(_) => "stack",
         }
     }
 
@@ -76,7 +81,8 @@ impl Form {
 
     /// Whether its genes are a [`Program`], and not weights.
     pub fn is_program(&self) -> bool {
-        matches!(self, Self::Circuit(_) | Self::Learner(_)) || self.vocabulary().is_some()
+        matches!(self, Self::Circuit(_) | Self::Learner(_) | Self::Subsumption(_))
+            || self.vocabulary().is_some()
     }
 
     /// How many weights, or other numbers, it has.
@@ -101,7 +107,10 @@ impl Form {
 
     /// Whether its training trials change it.
     pub(crate) fn learns(&self) -> bool {
-        matches!(self, Self::Learner(_) | Self::Rules(_) | Self::Classifiers(_))
+        matches!(
+            self,
+            Self::Learner(_) | Self::Rules(_) | Self::Classifiers(_) | Self::Subsumption(_)
+        )
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
@@ -111,7 +120,7 @@ impl Form {
             Self::Ctrnn(shape) => shape.check(),
             Self::Circuit(dynamics) => dynamics.check(),
             Self::FootPath(path) => path.check().map_err(|bad| bad.under("path")),
-            Self::Learner(_) => Ok(()),
+            Self::Learner(_) | Self::Subsumption(_) => Ok(()),
             Self::Rules(vocabulary) => vocabulary.check(),
             Self::Tree(grammar) => grammar.check(),
             Self::Classifiers(composition) => composition.check(),
@@ -123,6 +132,8 @@ impl Form {
         match self {
             _ if self == other => None,
             _ if noun != others => Some(format!("it is a {noun}, not a {others}")),
+            Self::Subsumption(own) if let Self::Subsumption(other) = other => (!own.matches(other))
+                .then(|| "its stack has other behaviours, tables, `order` or `layers`".to_owned()),
             Self::Learner(_) => Some("it has other states or actions".to_owned()),
             _ if self.vocabulary() != other.vocabulary() => Some("it has other `words`".to_owned()),
             _ if let Some((own, other)) =
@@ -143,6 +154,33 @@ impl Form {
 }
 
 impl Design {
+    /// Its discrete genes: for its routine and for each table, a name and how many options each gene has.
+    pub(crate) fn choices(&self) -> Vec<(&str, Vec<u16>)> {
+        let routine = self
+            .repertoire
+            .iter()
+            .map(|it| ("routine", vec![it.behaviours.len() as u16; it.length]));
+        let tools =
+            if let Form::Subsumption(toolbox) = &self.form { &toolbox.behaviours[..] } else { &[] };
+        routine
+            .chain(
+                tools
+                    .iter()
+                    .filter(|tool| tool.is_table)
+                    .map(|tool| (tool.name.as_str(), tool.options())),
+            )
+            .collect()
+    }
+
+    /// Where the genes of its routine and of its tables are, among `choices` that come after these.
+    pub(crate) fn choices_after(&self, before: &Range<usize>) -> [Range<usize>; 2] {
+        let tables = before.end + self.repertoire.as_ref().map_or(0, |it| it.length);
+        [
+            before.end..tables,
+            tables..before.end + self.choices().iter().map(|it| it.1.len()).sum::<usize>(),
+        ]
+    }
+
     /// The program in `text`, if its controller is one.
     pub fn parse(&self, text: &str) -> Result<Option<Program>, TextError> {
         Ok(Some(match &self.form {

@@ -31,6 +31,10 @@ impl Design {
                     task,
                 ]
             }
+            (Form::Subsumption(toolbox), _) => vec![choice(
+                "behaviour",
+                toolbox.behaviours.iter().map(|it| it.name.clone()).collect(),
+            )],
             (Form::Network(architecture), _) => self.neurons(architecture),
             (Form::Coordinated(shape), _) => {
                 vec![choice("driving", shape.modules.iter().map(|it| it.name.clone()).collect())]

@@ -9,7 +9,7 @@ use er_rules::{Classifiers, RuleSet, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Form, Repertoire};
-use crate::Pupil;
+use crate::{Arrangement, Layout, Pupil};
 
 /// The genes of all the teams' controllers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,8 +18,8 @@ pub struct Genome {
     pub weights: Vec<f32>,
     /// One for each team that has a text, in order.
     pub programs: Vec<Program>,
-    /// The index of each behaviour of its routine, if the trial has one.
-    pub routine: Vec<u16>,
+    /// Discrete genes, team by team: the index of each behaviour of a routine, and the entries of a stack's tables.
+    pub choices: Vec<u16>,
     /// While it tunes its own environment, the index of its value of each parameter.
     pub environment: Vec<u16>,
 }
@@ -37,6 +37,8 @@ pub enum Program {
     Circuit(Circuit),
     /// What a learner has learned.
     Learner(Pupil),
+    /// The order of a stack of behaviours.
+    Stack(Arrangement),
 }
 
 /// One team's genes, as files hold them.
@@ -52,6 +54,9 @@ pub struct Mind {
     /// What its learner has come to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<Policy>,
+    /// Its stack of behaviours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<Layout>,
     /// The value of each gene of its body.
     #[serde(rename = "build", skip_serializing_if = "BTreeMap::is_empty")]
     pub body: BTreeMap<String, f32>,
@@ -88,7 +93,16 @@ impl Genome {
     pub(crate) fn minds(&self, designs: &[Design]) -> Vec<Mind> {
         let genes: usize = designs.iter().map(|design| design.body.len()).sum();
         let mut bodies = self.weights[self.weights.len() - genes..].iter().copied();
+        let mut before = 0..0;
         let mind = |(design, weights, program): (&Design, &[f32], Option<&Program>)| {
+            let [routine, tables] = design.choices_after(&before);
+            before = tables.clone();
+            let stack = match (&design.form, program) {
+                (Form::Subsumption(toolbox), Some(Program::Stack(own))) => {
+                    Some(toolbox.layout(own, &self.choices[tables]))
+                }
+                _ => None,
+            };
             let text = program.map(|program| design.print(program)).unwrap_or_default();
             let name = |&gene: &u16| {
                 Some(design.repertoire.as_ref()?.behaviours[usize::from(gene)].clone())
@@ -98,7 +112,8 @@ impl Genome {
                 text: text.lines().map(String::from).collect(),
                 policy: self.pupil().and_then(Pupil::policy).map(|policy| Policy::clone(policy)),
                 body: design.body.iter().map(|gene| gene.name.clone()).zip(&mut bodies).collect(),
-                routine: self.routine.iter().filter_map(name).collect(),
+                stack,
+                routine: self.choices[routine].iter().filter_map(name).collect(),
             }
         };
         self.parts(designs).map(mind).collect()
@@ -109,7 +124,7 @@ impl Genome {
         minds: impl IntoIterator<Item = (&'a Design, &'a Mind)>,
     ) -> Result<Self, BadSetting> {
         let (mut genome, mut bodies) = (Self::default(), Vec::new());
-        for (design, Mind { weights, text, policy, body, routine }) in minds {
+        for (design, Mind { weights, text, policy, stack, body, routine }) in minds {
             let Design { form, repertoire, interface, .. } = design;
             form.check()?;
             let sizes = form.dynamics().map(|it| (it.inputs, it.outputs));
@@ -158,11 +173,22 @@ impl Genome {
             require(routine.len() == length, "routine", format_args!("needs {length} behaviours"))?;
             for name in routine {
                 let gene = behaviours.iter().position(|own| own == name);
-                genome.routine.push(
+                genome.choices.push(
                     gene.ok_or_else(|| {
                         BadSetting::unknown("routine", "behaviour", name, &behaviours)
                     })? as u16,
                 );
+            }
+            require(
+                matches!(form, Form::Subsumption(_)) == stack.is_some(),
+                "stack",
+                "subsumption has one, and no other controller does",
+            )?;
+            if let (Form::Subsumption(toolbox), Some(layout)) = (form, stack) {
+                let (arrangement, genes) =
+                    toolbox.read(layout).map_err(|bad| bad.under("stack"))?;
+                genome.programs.push(Program::Stack(arrangement));
+                genome.choices.extend(genes);
             }
         }
         genome.weights.extend(bodies);

@@ -11,7 +11,7 @@ use super::{Design, Form, Genome};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub team: usize,
-    /// The team's name, or else `TEAM.MODULE`, `TEAM.body` or `TEAM.routine`.
+    /// The team's name, or else `TEAM.MODULE`, `TEAM.BEHAVIOUR`, `TEAM.body` or `TEAM.routine`.
     pub name: String,
     pub genes: Genes,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Part {
 pub(crate) enum Genes {
     Weights(Range<usize>),
     Program(usize),
-    Routine,
+    Choices(Range<usize>),
 }
 
 /// Some parts, in the order of the genome.
@@ -41,8 +41,8 @@ impl Part {
 
 impl Parts {
     pub fn all(designs: &[Design]) -> Self {
-        let (mut parts, mut weights, mut programs) = (Vec::new(), 0..0, 0);
-        for (team, Design { robot, form, repertoire, .. }) in designs.iter().enumerate() {
+        let (mut parts, mut weights, mut programs, mut choices) = (Vec::new(), 0..0, 0, 0..0);
+        for (team, design @ Design { robot, form, .. }) in designs.iter().enumerate() {
             let mut add = |name, genes| parts.push(Part { team, name, genes });
             let mut next = |count| {
                 weights = weights.end..weights.end + count;
@@ -61,13 +61,15 @@ impl Parts {
                 | Form::Learner(_)
                 | Form::Rules(_)
                 | Form::Tree(_)
-                | Form::Classifiers(_) => {
+                | Form::Classifiers(_)
+                | Form::Subsumption(_) => {
                     add(robot.clone(), Genes::Program(programs));
                     programs += 1;
                 }
             }
-            if repertoire.is_some() {
-                add(format!("{robot}.routine"), Genes::Routine);
+            for (name, options) in design.choices() {
+                choices = choices.end..choices.end + options.len();
+                add(format!("{robot}.{name}"), Genes::Choices(choices.clone()));
             }
         }
         for (team, Design { robot, body, .. }) in
@@ -111,7 +113,7 @@ impl Parts {
             match &part.genes {
                 Genes::Weights(range) => own.weights.extend(&whole.weights[range.clone()]),
                 Genes::Program(index) => own.programs.push(whole.programs[*index].clone()),
-                Genes::Routine => own.routine.clone_from(&whole.routine),
+                Genes::Choices(range) => own.choices.extend(&whole.choices[range.clone()]),
             }
         }
         own
@@ -119,7 +121,8 @@ impl Parts {
 
     /// Writes such a genome back into a `whole`.
     pub fn put(&self, own: &Genome, whole: &mut Genome) {
-        let (mut weights, mut programs) = (own.weights.iter(), own.programs.iter());
+        let (mut weights, mut programs, mut choices) =
+            (own.weights.iter(), own.programs.iter(), own.choices.iter());
         whole.environment.clone_from(&own.environment);
         for part in &self.0 {
             match &part.genes {
@@ -131,7 +134,10 @@ impl Parts {
                     .next()
                     .into_iter()
                     .for_each(|from| whole.programs[*index].clone_from(from)),
-                Genes::Routine => whole.routine.clone_from(&own.routine),
+                Genes::Choices(range) => whole.choices[range.clone()]
+                    .iter_mut()
+                    .zip(&mut choices)
+                    .for_each(|(to, from)| *to = *from),
             }
         }
     }

@@ -12,6 +12,7 @@ use super::circuits::CircuitTeam;
 use super::{Design, Form, Genome, Program};
 use crate::learning::Pupils;
 use crate::scenario::sections::Sections;
+use crate::stacks::Stacks;
 
 /// A team's controller, and where its genes are in a genome.
 enum Driver {
@@ -24,6 +25,8 @@ enum Driver {
     Rules(InLanes<RuleAgent>, usize),
     Tree(InLanes<TreeAgent>, usize),
     Classifiers(InLanes<ClassifierAgent>, usize),
+    /// With the place of its tables among the choices.
+    Stack(Box<Stacks>, usize, Range<usize>),
 }
 
 /// Does the same with whichever controller a driver has.
@@ -38,6 +41,7 @@ macro_rules! with_controller {
             Driver::Rules($controller, _) => $work,
             Driver::Tree($controller, _) => $work,
             Driver::Classifiers($controller, _) => $work,
+            Driver::Stack($controller, ..) => $work,
         }
     };
 }
@@ -80,13 +84,14 @@ pub(crate) fn controller(
     muted: &[usize],
 ) -> Result<Box<dyn Controller<Genome = Genome>>, BadSetting> {
     let (mut teams, mut programs) = (Vec::new(), 0);
-    let (mut genes, mut inputs, mut rewards) = (0..0, 0..0, 0..0);
+    let (mut genes, mut inputs, mut rewards, mut tables) = (0..0, 0..0, 0..0, 0..0);
     let controllers: Vec<_> = sections.controllers().map(|(_, section)| section).collect();
     for (team, members) in groups {
         let (Design { interface, form, .. }, search) = (&designs[team], &sections.search);
         genes = genes.end..genes.end + form.weights();
         inputs = inputs.end..inputs.end + interface.inputs.len() * members;
-        rewards.start = rewards.end;
+        rewards = rewards.end..rewards.end + controllers[team].rewards(members).count();
+        [_, tables] = designs[team].choices_after(&tables);
         let outputs = interface.outputs.len();
         let circuits = |dynamics| CircuitTeam::new(dynamics, controllers[team].noise, members);
         let driver = match form {
@@ -115,11 +120,15 @@ pub(crate) fn controller(
                 InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
                 programs,
             ),
+            Form::Subsumption(toolbox) => Driver::Stack(
+                Stacks::new(toolbox, interface, members, search)?.into(),
+                programs,
+                tables.clone(),
+            ),
             Form::Tree(grammar) => {
                 Driver::Tree(InLanes::new(TreeAgent::new(grammar), outputs, members), programs)
             }
             Form::Classifiers(parts) => {
-                rewards.end += parts.populations().len();
                 let agent = ClassifierAgent::new(parts, search.classifiers);
                 Driver::Classifiers(InLanes::new(agent, outputs, members), programs)
             }
@@ -162,7 +171,7 @@ impl Controller for Teams {
     fn load(&mut self, lane: usize, genome: &Genome) {
         self.routine
             .iter_mut()
-            .zip(&genome.routine)
+            .zip(&genome.choices)
             .for_each(|(cell, &gene)| cell[lane] = gene.into());
         for Team { driver, .. } in &mut self.teams {
             match driver {
@@ -196,6 +205,11 @@ impl Controller for Teams {
                     if let Program::Classifiers(own) = &genome.programs[*at] =>
                 {
                     agents.load(lane, own);
+                }
+                Driver::Stack(stacks, at, tables)
+                    if let Program::Stack(own) = &genome.programs[*at] =>
+                {
+                    stacks.load(lane, own, &genome.choices[tables.clone()])
                 }
                 _ => panic!("this genome is for other controllers"),
             }
@@ -276,6 +290,11 @@ impl Controller for Teams {
                     if let Program::Classifiers(own) = &mut genome.programs[*at] =>
                 {
                     agents.hand_back(lane, own);
+                }
+                Driver::Stack(stacks, at, tables)
+                    if let Program::Stack(own) = &mut genome.programs[*at] =>
+                {
+                    stacks.hand_back(lane, own, &mut genome.choices[tables.clone()])
                 }
                 _ => {}
             }

@@ -244,12 +244,18 @@ impl LearnerSection {
         let pseudo_rewards = tables.clone().filter_map(|table| {
             Some(table.numbers(&key("pseudo_reward"), own.pseudo_reward.as_ref()?))
         });
+        let ends = tables
+            .map(|table| table.truths(&key("until"), own.until.as_ref(), false))
+            .collect::<Result<Vec<_>, _>>()?;
+        require(
+            own.until.is_none() || ends.iter().any(|ends| ends.contains(&true)),
+            key("until"),
+            "it holds in no state",
+        )?;
         Ok(Subtask {
             name: own.name.clone(),
             starts: table.truths(&key("when"), own.when.as_ref(), true)?,
-            ends: tables
-                .map(|table| table.truths(&key("until"), own.until.as_ref(), false))
-                .collect::<Result<_, _>>()?,
+            ends,
             calls: own.calls.iter().enumerate().map(call).collect::<Result<_, BadSetting>>()?,
             pseudo_rewards: pseudo_rewards.collect::<Result<_, _>>()?,
             share: own

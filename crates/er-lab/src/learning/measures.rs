@@ -64,6 +64,9 @@ impl Curve {
                     .map(|&state| format!("{} (state {state})", learning.describe(state)));
                 tell(format!("It discovered these subgoals: {}.", list(&mut goals.into_iter())));
             }
+            Learner::Options(options) if options.is_surveying() => {
+                tell("The run ended before `learner.options.discover_after`, so all its episodes were random.".to_owned())
+            }
             Learner::Hexq(hexq) => {
                 let levels = list(
                     &mut hexq.levels().map(|(name, exits)| format!("`{name}` with {exits} exits")),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use er_lanes::setting::{BadSetting, require, require_at_most};
 use er_lanes::{LANES, Lanes};
 use er_physics::check_name;
-use er_rl::{Bins, Variable};
+use er_rl::{Automaton, Bins, Variable};
 use er_tasks::Puzzle;
 use er_tasks::formula::{Formula, Program, Timing, is_true};
 use schemars::JsonSchema;
@@ -57,6 +57,15 @@ impl LearnerSection {
             )?;
             require(!cuts.is_empty(), format!("state.{index}.cuts"), "needs at least one")?;
             let of = find_words(&format!("state.{index}.of"), Some(of), &[], &interface.inputs)?;
+            let are_shares = of.iter().all(|&at| {
+                ["proximity", "ranges", "brightness", "shade"]
+                    .contains(&interface.inputs[at].unit.as_str())
+            });
+            require(
+                !are_shares || cuts.iter().all(|&cut| cut <= 1.0),
+                format!("state.{index}.cuts"),
+                "these inputs run from 0 to 1",
+            )?;
             variables.push(Variable {
                 name: name.clone(),
                 of,
@@ -118,6 +127,20 @@ impl Learning {
             require(fits || is_discrete && outputs.is_empty(), format!("{key}.outputs"), cause)?;
         }
         Ok(())
+    }
+
+    /// A row for each state: its variables, and the number of the action that an `automaton` would begin with there.
+    /// The names of variables need no quoting.
+    pub(crate) fn policy_csv(&self, automaton: &Automaton) -> String {
+        let variables =
+            || self.bins.variables.iter().enumerate().filter(|(_, it)| it.name != "state");
+        let row = |state| {
+            let values: String =
+                variables().map(|(at, _)| format!("{},", self.bins.value(state, at))).collect();
+            format!("{state},{values}{}\n", automaton.decide(0, state).action)
+        };
+        let names: String = variables().map(|(_, it)| format!("{},", it.name)).collect();
+        format!("state,{names}action\n") + &(0..self.bins.states()).map(row).collect::<String>()
     }
 
     /// A `state`, in words.

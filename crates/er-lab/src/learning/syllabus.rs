@@ -58,6 +58,11 @@ impl Syllabus {
         };
         if section.plans() {
             syllabus.model()?;
+            require(
+                trial.stop.is_none(),
+                "kind",
+                "planning knows only the task's own ends, so there can be no `trial.stop`",
+            )?;
         } else {
             syllabus.learner()?;
         }
@@ -86,6 +91,25 @@ impl Syllabus {
         require(self.looks.iter().zip(0..).all(|(&look, state)| look == state), "kind", cause)?;
         require(self.section.reward.is_none(), "reward", "planning uses the task's own")?;
         Ok(&puzzle.mdp)
+    }
+
+    /// A manager cannot obey in a region that is in pieces. Only a puzzle can tell.
+    fn check_regions(&self, feudal: &Feudal) -> Result<(), BadSetting> {
+        let look = |state: usize| self.looks[state] as usize;
+        for (level, regions) in feudal.regions().enumerate() {
+            if let Some(states) = self
+                .puzzle
+                .as_ref()
+                .and_then(|it| it.mdp.split_region(|state| regions[look(state)]))
+            {
+                let [one, other] = states.map(|state| self.learning.describe(look(state)));
+                let cause = format!(
+                    "{one} and {other} are in one region, with no way between them inside it; add a formula that tells them apart"
+                );
+                return Err(BadSetting::new(format!("levels.{level}"), cause));
+            }
+        }
+        Ok(())
     }
 
     /// A learner that has learned nothing, or else a plan.
@@ -161,12 +185,10 @@ impl Syllabus {
                     .iter()
                     .enumerate()
                     .map(|(index, level)| table.view(&format!("levels.{index}"), level));
-                Learner::Feudal(Feudal::new(
-                    states,
-                    actions,
-                    &levels.collect::<Result<Vec<_>, _>>()?,
-                    tuning,
-                )?)
+                let feudal =
+                    Feudal::new(states, actions, &levels.collect::<Result<Vec<_>, _>>()?, tuning)?;
+                self.check_regions(&feudal)?;
+                Learner::Feudal(feudal)
             }
             Kind::Hexq => {
                 let values =

@@ -173,6 +173,6 @@ impl Replay {
 }
 
 /// What `design` calls something, after its team's name if that is one of several `designs`.
-fn qualified(designs: &[Design], design: &Design, name: &str) -> String {
+pub(crate) fn qualified(designs: &[Design], design: &Design, name: &str) -> String {
     if designs.len() > 1 { format!("{}.{name}", design.robot) } else { name.to_owned() }
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::circuit::RangesSection;
 use super::socket::Socket;
 use super::words::{WordSection, find_words, vocabulary};
-use crate::{Form, Interface, Learning};
+use crate::{Form, Interface, Learning, stacks};
 
 /// How many steps a word has unless it says. A classifier system tries actions at random, so it does
 /// better with few.
@@ -24,7 +24,7 @@ const STEPS: f64 = 20.0;
 const CLASSIFIER_STEPS: f64 = 4.0;
 
 /// A network of logistic units in fully connected layers, [a continuous-time network](circuits.md),
-/// [a program](programs.md) or [a foot path](legs.md#the-quadruped). A kind ignores the keys of the others,
+/// [a program](programs.md), [a stack of behaviours](subsumption.md) or [a foot path](legs.md#the-quadruped). A kind ignores the keys of the others,
 /// so that one override can change it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -104,6 +104,21 @@ pub(crate) struct ControllerSection {
     switch: Option<SwitchSection>,
     /// How they are joined. By default that is by the `switch`, if there is one.
     composition: Option<Joining>,
+    /// The behaviours that a stack is made from.
+    #[serde(default)]
+    toolbox: Vec<stacks::BehaviourSection>,
+    /// Named formulas over the inputs, which those can use.
+    #[serde(default)]
+    terms: BTreeMap<String, Formula>,
+    /// The names of those in the stack, from the top, unless its structure is learned. Without this, the toolbox in its own order.
+    order: Option<Vec<String>>,
+    /// How many layers the stack has, if fewer than that.
+    layers: Option<usize>,
+    /// Whether each behaviour that has `sees` and `actions` is a table, which is learned or evolves.
+    #[serde(default)]
+    tables: bool,
+    /// What each robot's stack learns from after each step. It reads that robot's own signals.
+    reward: Option<Formula>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -190,6 +205,8 @@ enum Kind {
     Tree,
     /// A learning classifier system.
     Classifiers,
+    /// A stack of behaviours, of which the highest that is active has control.
+    Subsumption,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -253,6 +270,13 @@ impl ControllerSection {
             Kind::Learner => Form::Learner(
                 learning.cloned().ok_or_else(|| BadSetting::new("kind", "needs a `learner`"))?,
             ),
+            Kind::Subsumption => Form::Subsumption(stacks::toolbox(
+                &self.toolbox,
+                &self.terms,
+                (self.order.as_deref(), self.layers),
+                self.tables,
+                interface,
+            )?),
             Kind::Rules => Form::Rules(words(STEPS)?),
             Kind::Tree => {
                 let moves =
@@ -371,12 +395,15 @@ impl ControllerSection {
         self.switch.as_ref().filter(|_| self.composition != Some(Joining::Flat))
     }
 
-    /// The key and the formula of each reward that it learns from, in order.
-    pub fn rewards(&self) -> impl Iterator<Item = (String, &Formula)> {
+    /// The key, the formula and the member of each reward that a team of this many `members` learns from, in order.
+    pub fn rewards(&self, members: usize) -> impl Iterator<Item = (String, &Formula, usize)> {
         let behaviours = self.behaviour.iter().enumerate();
         let behaviours =
-            behaviours.map(|(index, it)| (format!("behaviour.{index}.reward"), &it.reward));
-        let switch = self.switch().map(|it| ("switch.reward".to_owned(), &it.reward));
-        behaviours.chain(switch).filter(|_| self.kind == Kind::Classifiers)
+            behaviours.map(|(index, it)| (format!("behaviour.{index}.reward"), &it.reward, 0));
+        let switch = self.switch().map(|it| ("switch.reward".to_owned(), &it.reward, 0));
+        let own = self.reward.as_ref().filter(|_| self.kind == Kind::Subsumption);
+        let of_stack =
+            (0..members).filter_map(move |member| Some(("reward".to_owned(), own?, member)));
+        behaviours.chain(switch).filter(|_| self.kind == Kind::Classifiers).chain(of_stack)
     }
 }

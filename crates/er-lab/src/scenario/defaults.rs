@@ -1,5 +1,5 @@
 //! Defaults that depend on other keys: a robot's figures on its model, the arena on the map, and the
-//! engines on the task, and the search on a learner.
+//! engines on the task, and the search on a controller that learns.
 
 use er_lanes::setting::BadSetting;
 use er_physics::{Model, RingKind};
@@ -37,8 +37,17 @@ pub(super) fn fill_in(document: &Document) -> Result<Document, Error> {
     if document.has("learner") && document.has("task") && !document.has("controller.kind") {
         document.set(&Override::new("controller.kind", "learner"))?;
     }
-    let is_learner = |key| document.get(key).and_then(Value::as_str) == Some("learner");
-    if ["controller.kind", "robot.0.controller.kind"].into_iter().any(is_learner)
+    let has_hierarchy =
+        ["option", "subtask", "levels"].iter().any(|key| document.has(&format!("learner.{key}")));
+    if has_hierarchy && !document.has("learner.kind") {
+        return Err(document.blame(BadSetting::new(
+            "learner",
+            "it has a hierarchy, so say which `kind` is to use that",
+        )));
+    }
+    let learns =
+        |key| matches!(document.get(key).and_then(Value::as_str), Some("learner" | "subsumption"));
+    if ["controller.kind", "robot.0.controller.kind"].into_iter().any(learns)
         && !document.has("search.kind")
     {
         document.set(&Override::new("search.kind", "lifetime"))?;

@@ -197,13 +197,13 @@ impl Experiment {
         let rewards = self.sections.controllers().zip(self.teams()).scan(
             0,
             |next, ((key, section), members)| {
-                let robot = std::mem::replace(next, *next + members);
-                let reward = move |(own, formula): (_, &_)| Reward {
+                let first = std::mem::replace(next, *next + members);
+                let reward = move |(own, formula, member): (_, &_, usize)| Reward {
                     key: format!("{key}.{own}"),
                     formula: Clone::clone(formula),
-                    robot,
+                    robot: first + member,
                 };
-                Some(section.rewards().map(reward))
+                Some(section.rewards(members).map(reward))
             },
         );
         let mut rewards: Vec<_> = rewards.flatten().collect();
@@ -301,13 +301,13 @@ impl Experiment {
         self.arena.as_ref().map(|arena| &arena.setup)
     }
 
-    /// How many robots each team has. A rig is a team of one.
+    /// How many robots each team has. A rig is one team.
     pub(crate) fn teams(&self) -> impl Iterator<Item = usize> {
         self.sections
             .robot
             .iter()
             .map(|team| team.count)
-            .chain(self.sections.task.iter().map(|_| 1))
+            .chain(self.sections.task.iter().map(|rig| rig.kind.robots()))
     }
 
     /// How many robots there are, in all teams.

@@ -172,6 +172,13 @@ impl Plan {
         let parameters = self.scenario.base.sections.parameter.iter();
         let mut names: Vec<_> = parameters.map(|it| format!("parameter.{}", it.name)).collect();
         names.extend(self.test.syllabus.iter().map(|_| learning::FIGURE.to_owned()));
+        if self.searches().any(|search| search.stack.structure != er_rl::Structure::Fixed) {
+            names.extend(
+                crate::stacks::layers(&Genome::default(), self.test.designs())
+                    .into_iter()
+                    .map(|it| it.0),
+            );
+        }
         if self.embedded().is_some() {
             names.extend(embedded::FIGURES.map(String::from));
         }

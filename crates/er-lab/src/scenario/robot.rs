@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use er_lanes::setting::{BadSetting, require};
 use er_physics::amount::{Angle, Ratio};
-use er_physics::{Battery, Body, Fault, Model, Place, Ring, RingKind, Robot, Sensor, Setup};
+use er_physics::{
+    Battery, Body, Fault, Model, Place, Ring, RingKind, Robot, Sensor, Setup, Vision,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -43,6 +45,8 @@ pub(crate) struct RobotSection {
     gripper: bool,
     /// Without one, power never runs out.
     battery: Option<Battery>,
+    /// Without this, its goal sensors sense all round, and through anything.
+    vision: Option<Vision>,
     /// Named numbers that each robot has for itself, with their starting values. Rules change them,
     /// and formulas and `inputs` can read them.
     #[serde(default)]
@@ -111,6 +115,7 @@ impl RobotSection {
                 .collect(),
             gripper: self.gripper,
             battery: self.battery.clone(),
+            vision: self.vision,
             variables: self.variables.clone().into_iter().collect(),
             inputs: Vec::new(),
             faults: self.fault.clone(),

@@ -4,6 +4,7 @@ use er_evo::{EsSettings, GaSettings, MicrobialSettings, PolicyGradientSettings};
 use er_lanes::setting::{BadSetting, require, require_within};
 use er_neuro::CircuitSettings;
 use er_physics::EngineKind;
+use er_rl::StackSettings;
 use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use super::coevolution::{
 };
 use super::sections::{Sections, check_trials};
 use crate::controllers::{Breeder, Genes, Parts};
+use crate::stacks::Inheritance;
 use crate::{Design, Form};
 
 /// Bounds the memory for one generation's genomes.
@@ -39,7 +41,7 @@ pub(crate) struct Search {
     pub combine: Combine,
     /// This many standard deviations of those trials are taken off that score. It may be negative.
     pub caution: f64,
-    /// The teams, modules, `body` or `routine` whose genes are varied. Without this, all. The others are frozen
+    /// The teams, modules, behaviours' tables, `body` or `routine` whose genes are varied. Without this, all. The others are frozen
     /// as they are in the leader of the stage before.
     pub evolve: Option<Vec<String>>,
     /// Whether those have pools of their own.
@@ -64,6 +66,10 @@ pub(crate) struct Search {
     pub tree: TreeSettings,
     /// For classifier systems.
     pub classifiers: ClassifierSettings,
+    /// For stacks of behaviours.
+    pub stack: StackSettings,
+    /// For those, if they evolve.
+    pub inheritance: Inheritance,
     /// For cooperative co-evolution.
     pub cooperation: CooperationSection,
     /// For competitive co-evolution.
@@ -88,8 +94,12 @@ pub(crate) enum Shaping {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Combine {
+    /// Their mean.
     Mean,
+    /// The worst.
     Worst,
+    /// The mean of the last half, for a genome that learns in them.
+    Late,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -126,8 +136,8 @@ pub(crate) struct GenomeSection {
     pub sigma: f32,
     /// The bits in a gene, from 1 to 16.
     pub bits: u32,
-    /// The chance that a gene of a routine changes.
-    pub routine: f64,
+    /// The chance that a gene of a routine, or an entry of a behaviour's table, changes.
+    pub redraw: f64,
     /// Whether a random CTRNN or circuit has each bias at its centre crossing.
     pub centre_crossing: bool,
     /// The chance that a mutation duplicates a module of an emergent-modular network. If there is any, a
@@ -165,6 +175,8 @@ impl Default for Search {
             rules: RuleSettings::default(),
             tree: TreeSettings::default(),
             classifiers: ClassifierSettings::default(),
+            stack: StackSettings::default(),
+            inheritance: Inheritance::default(),
             cooperation: CooperationSection::default(),
             competition: CompetitionSection::default(),
             environments: EnvironmentsSection::default(),
@@ -181,7 +193,7 @@ impl Default for GenomeSection {
             mutation: 0.1,
             sigma: 1.0,
             bits: 8,
-            routine: 0.1,
+            redraw: 0.1,
             centre_crossing: false,
             duplication: 0.0,
         }
@@ -238,6 +250,11 @@ impl Search {
             Form::Rules(_) => RULE * self.rules.most,
             Form::Tree(_) => 2 * self.tree.most_nodes,
             Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
+            Form::Subsumption(it) => it
+                .behaviours
+                .iter()
+                .map(|tool| 2 * it.behaviours.len() + tool.options().len())
+                .sum(),
             Form::Learner(it) => it.bins.states(),
             form => form.weights(),
         };
@@ -249,6 +266,8 @@ impl Search {
         self.tree.check().map_err(|bad| bad.under("tree"))?;
         self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;
         self.circuit.check().map_err(|bad| bad.under("circuit"))?;
+        self.stack.check().map_err(|bad| bad.under("stack"))?;
+        require_within("inheritance.bias", self.inheritance.bias, 0.0..=1e9)?;
         Breeder::new(sections, designs)?;
         self.check_coevolution(sections, designs)?;
         require_within("generations", self.generations, 1..=1_000_000_000)?;
@@ -267,7 +286,7 @@ impl Search {
         require_within("genome.mutation", self.genome.mutation, 0.0..=1.0)?;
         require_within("genome.sigma", self.genome.sigma, 0.0..=1e6)?;
         require_within("genome.bits", self.genome.bits, 1..=16)?;
-        require_within("genome.routine", self.genome.routine, 0.0..=1.0)?;
+        require_within("genome.redraw", self.genome.redraw, 0.0..=1.0)?;
         require_within("genome.duplication", self.genome.duplication, 0.0..=1.0)?;
         self.es.check().map_err(|bad| bad.under("es"))?;
         self.microbial.check().map_err(|bad| bad.under("microbial"))?;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use er_evo::Choices;
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
 use er_physics::{EngineKind, World, check_name};
+use er_rl::Structure;
 use er_tasks::formula::Formula;
 use er_tasks::{Rig, Rule, Trial};
 use schemars::JsonSchema;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use toml::Table;
 
 use super::Override;
+use super::coevolution::Coevolution;
 use super::controller::ControllerSection;
 use super::document::Document;
 use super::map::MapSection;
@@ -20,6 +22,7 @@ use super::robot::RobotSection;
 use super::search::{Search, SearchKind, Shaping};
 use crate::embedded::EmbeddedSection;
 use crate::learning::LearnerSection;
+use crate::stacks::Sharing;
 use crate::{Design, Error, Form, Map, Recording};
 
 const MOST_TRIALS: usize = 1_000_000;
@@ -278,7 +281,9 @@ impl Sections {
         if !designs.iter().any(|design| matches!(design.form, Form::Learner(_))) {
             return Ok(());
         }
-        let is_alone = designs.len() == 1 && self.robot.iter().all(|team| team.count == 1);
+        let is_alone = designs.len() == 1
+            && self.robot.iter().all(|team| team.count == 1)
+            && self.task.iter().all(|rig| rig.kind.robots() == 1);
         require(is_alone, "robot", "a learner needs a world with one robot")?;
         require(
             self.search.kind == SearchKind::Lifetime,
@@ -303,6 +308,35 @@ impl Sections {
         )
     }
 
+    /// Refuses a stack that would learn with no reward.
+    fn check_stacks(&self, designs: &[Design]) -> Result<(), BadSetting> {
+        let Search { kind, stack, inheritance, coevolution, .. } = &self.search;
+        for (design, (key, section)) in designs.iter().zip(self.controllers()) {
+            let Form::Subsumption(toolbox) = &design.form else { continue };
+            let has_tables = toolbox.behaviours.iter().any(|tool| tool.is_table);
+            let shares = inheritance.sharing == Sharing::ValueBased;
+            let learns =
+                stack.structure != Structure::Fixed || has_tables && *kind == SearchKind::Lifetime;
+            require(
+                !(learns || shares) || section.rewards(1).next().is_some(),
+                key,
+                "to learn, a stack needs a `reward`",
+            )?;
+            require(
+                !shares || *coevolution == Coevolution::Cooperative,
+                "search.inheritance.sharing",
+                r#"needs `search.coevolution = "cooperative"`"#,
+            )?;
+            let can_inherit = *kind != SearchKind::Lifetime && stack.structure != Structure::Fixed;
+            require(
+                !inheritance.memes || can_inherit,
+                "search.inheritance.memes",
+                "needs a search that breeds, and a structure that is learned",
+            )?;
+        }
+        Ok(())
+    }
+
     /// The environments that its parameters span.
     pub fn environments(&self) -> Choices {
         let options = self.parameter.iter().map(|it| it.values.len() as u16).collect();
@@ -317,6 +351,7 @@ impl Sections {
         require(!is_a_path, "name", "names the run folder, so it cannot have a slash")?;
         Parameter::check_all(&self.parameter)?;
         self.check_learner(designs)?;
+        self.check_stacks(designs)?;
         search.check(self, designs).map_err(|bad| bad.under("search"))?;
         self.embedded.map_or(Ok(()), |embedded| embedded.check(self, designs))?;
         require(validation.every > 0, "validation.every", "must be at least 1")?;

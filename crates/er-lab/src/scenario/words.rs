@@ -44,7 +44,7 @@ fn word(channel: &Channel, sections: &[WordSection], steps: f64) -> Result<Word,
     let own = || sections.iter().enumerate().rev().filter(|(_, it)| is_named(channel, &it.of));
     let latest = || own().map(|(_, section)| section);
     let name = latest().find_map(|it| it.name.as_ref()).unwrap_or(&channel.name);
-    let is_binary = ["touching", "holding", "trigger"].contains(&channel.unit.as_str());
+    let is_binary = ["touching", "holding", "trigger", "truth"].contains(&channel.unit.as_str());
     let word = match latest().find(|it| it.symbols.is_some() || it.is_numeric()) {
         Some(WordSection { symbols: Some(symbols), .. }) => Word::symbolic(name, symbols),
         None if is_binary => Word::symbolic(name, ["no", "yes"]),

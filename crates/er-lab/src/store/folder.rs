@@ -13,13 +13,16 @@ use serde::{Deserialize, Serialize};
 use super::files::{LOCK, Lock, make_folder, save, to_csv, to_json, unwritable};
 use super::log::{self, Log, Mark};
 use crate::scenario::read_text;
-use crate::{Champion, Error, Founders, Plan, Progress, Scenario, Summary, TrialScore};
+use crate::{
+    Brain, Champion, Error, Form, Founders, Plan, Progress, Scenario, Summary, TrialScore,
+};
 
 const SCENARIO: &str = "scenario.toml";
 pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
 const TEXT: &str = "champion.txt";
 const VALUES: &str = "values.csv";
+const POLICY: &str = "policy.csv";
 const TRIALS: &str = "trials.csv";
 const TOURNAMENT: &str = "tournament.csv";
 const SUMMARY: &str = "summary.json";
@@ -201,12 +204,14 @@ impl RunFolder {
     pub(crate) fn finish(&self, champion: &Champion, summary: &Summary) -> Result<(), Error> {
         save(&self.file(CHAMPION), to_json(champion))?;
         champion.text().map_or(Ok(()), |text| save(&self.file(TEXT), text))?;
-        if let Some(Policy::Table(automaton)) =
-            champion.controllers.first().and_then(|brain| brain.mind.policy.as_ref())
+        if let Some(Brain { design, mind }) = champion.controllers.first()
+            && let (Form::Learner(learning), Some(Policy::Table(automaton))) =
+                (&design.form, &mind.policy)
         {
             let rows =
                 automaton.values.iter().enumerate().map(|(state, &value)| Worth { state, value });
             save(&self.file(VALUES), to_csv(&rows.collect::<Vec<_>>()))?;
+            save(&self.file(POLICY), learning.policy_csv(automaton))?;
         }
         save(&self.file(TRIALS), to_csv(&summary.test.each))?;
         if let Some(Tournament { generations, scores }) = &summary.tournament {

@@ -12,6 +12,7 @@ use crate::landmarks::Landmarks;
 use crate::robot::Chassis;
 use crate::scene::Scene;
 use crate::sensors::{Breakdown, Report, Rings};
+use crate::vision::Eye;
 use crate::wheels::Wheels;
 use crate::{Fact, Pose, Robot, Sensor, Setup, Side, Signal, State, Thing};
 
@@ -28,6 +29,7 @@ pub(super) struct Unit {
     wheels: Wheels,
     pub gripper: Option<Gripper>,
     battery: Option<Charge>,
+    eye: Option<Eye>,
     pub variables: Vec<Lanes>,
     /// The index of its [`Rings`].
     pub rings: usize,
@@ -50,6 +52,9 @@ impl Unit {
                 _ => None,
             };
             let readings = setup.readings(team, member);
+            let goals = setup.readings(team, member).filter_map(|(sensor, _)| {
+                if let Sensor::Goal(thing, _) = sensor { Some(thing) } else { None }
+            });
             let charge = |battery| Charge::new(battery, &setup.world, setup.step.high);
             if member == 0 || rings.last().is_some_and(|last| !last.is_exact) {
                 rings.push(Rings::new(setup, team));
@@ -63,6 +68,7 @@ impl Unit {
                 wheels: Wheels::new(setup, &like.body),
                 gripper: like.gripper.then(|| Gripper::new(robot)),
                 battery: like.battery.as_ref().map(charge),
+                eye: like.vision.map(|vision| Eye::new(vision, goals)),
                 variables: vec![Lanes::ZERO; like.variables.len()],
                 rings: rings.len() - 1,
                 breakdowns: Breakdown::all(setup, team, member)?,
@@ -122,6 +128,9 @@ impl Unit {
     ) {
         let report = &mut Report { member: self.member, noise: &self.noise, signals };
         rings[self.rings].read(simd, live, self.robot, engine, landmarks, report);
+        if let Some(eye) = &mut self.eye {
+            eye.look(live, self.robot, engine, landmarks);
+        }
         for &(sensor, index) in &self.readings {
             let bodies = engine.bodies();
             let pose = Pose::<Wide<S>>::read(simd, &bodies.poses[self.robot]);
@@ -129,7 +138,11 @@ impl Unit {
                 (Sensor::Barrier, Some(gripper), _) => gripper.holding.mask(simd).number(),
                 (Sensor::Battery, _, Some(battery)) => battery.level.load(simd),
                 (Sensor::Goal(thing, aspect), ..) => {
-                    landmarks.aim(simd, thing, aspect, self.robot, bodies)
+                    let sight = match self.eye.as_ref().and_then(|eye| eye.sighting(thing)) {
+                        Some((offset, seen)) => (offset.load(simd), seen.mask(simd)),
+                        None => landmarks.sight(simd, thing, self.robot, bodies),
+                    };
+                    landmarks.aim(simd, aspect, sight)
                 }
                 (Sensor::Bumper, ..) => signals[State::Bumped.index(self.robot)].load(simd),
                 (Sensor::Encoder(side), ..) => self.wheels.encoder(simd, side as usize),

@@ -20,6 +20,7 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
             (networks(design, &mind.weights, &owner))
             (circuits(brain, &owner))
             (learner(brain, replay))
+            (super::stack::stack(brain, &owner))
             @if let Some(table) = build(brain, &owner) { (super::table(&table)) }
             @if let Some(text) = brain.text() { (listing(&format!("The {}{owner}", design.form.noun()), &text, design.form.is_program())) }
             @if !mind.routine.is_empty() { (routine(&mind.routine, replay.experiment.target())) }

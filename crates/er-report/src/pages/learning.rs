@@ -28,6 +28,7 @@ pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>
         @if let Some(length) = history.figure("episode_steps") {
             (exhibit("steps", "Steps in an episode", history.chart("steps", &[history.curve("mean", length)]), html! { "While it explores." }))
         }
+        @if let Some(stack) = history.stack() { (stack) }
         (history.parameters())
         @if let Some(terms) = history.terms() { (terms) }
         @if !events.is_empty() {
@@ -87,6 +88,21 @@ impl History<'_> {
         };
         let caption = self.stage_names("The supervisor can go back as well as on:");
         exhibit("stage", "Stage", chart::curves(["generation", "stage"], &[curve], &[]), caption)
+    }
+
+    /// The layer of each of the behaviours that end highest.
+    fn stack(&self) -> Option<Markup> {
+        let (columns, last) = (self.plan.figures(), self.rows.last()?);
+        let mut layers: Vec<_> = columns
+            .iter()
+            .filter_map(|column| column.strip_prefix("layer.").zip(self.figure(column)))
+            .collect();
+        layers.sort_by_key(|(_, layer)| layer(last).map_or(usize::MAX, |layer| layer as usize));
+        let curves: Vec<_> = layers.iter().map(|(name, layer)| self.curve(name, layer)).collect();
+        let caption = html! { "The layer of each behaviour in the leader's stack, for up to eight. Layer 1 overrules all the others." };
+        (!curves.is_empty()).then(|| {
+            exhibit("stack", "The stack as it changes", self.chart("layer", &curves), caption)
+        })
     }
 
     fn parameters(&self) -> Markup {

@@ -4,6 +4,7 @@ mod anatomy;
 mod learning;
 mod player;
 mod run;
+mod stack;
 mod study;
 mod tournament;
 

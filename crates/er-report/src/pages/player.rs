@@ -21,7 +21,8 @@ const EARLIER: [usize; 3] = [0, 40, 80];
 
 /// A kind of gauge, with the heading and the style of its strips.
 type Group = (GaugeKind, &'static str, &'static str);
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
+    (GaugeKind::Curve, "The task", "unbounded"),
     (GaugeKind::Foot, "Feet on the ground", "ticks"),
     (GaugeKind::Event, "Events", "ticks"),
     (GaugeKind::Fitness, "Fitness, if the trial ended now", "unbounded"),

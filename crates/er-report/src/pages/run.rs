@@ -1,6 +1,7 @@
 //! A run's page.
 
-use er_lab::{Error, Pick, Plan, Progress, Replay, RunFolder, Score, Summary};
+use er_lab::{Error, Pick, Plan, Progress, Replay, RunFolder, Score, Summary, Trace};
+use er_lanes::picture::GaugeKind;
 use maud::{Markup, html};
 
 use super::{Freshness, anatomy, ending, learning, page, player, table};
@@ -147,6 +148,9 @@ fn scores(summary: &Summary, is_changed: bool) -> Table {
 fn course(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
     let trial = trial.unwrap_or_else(|| replay.pick(Pick::Typical).map_or(1, |it| it.trial));
     let mut trace = replay.trace(trial, None)?;
+    if trace.gauges().iter().any(|gauge| gauge.kind == GaugeKind::Curve) {
+        return Ok(curves(&mut trace, trial, replay.experiment.step_seconds()));
+    }
     Ok(match Footfalls::of(&mut trace, replay.experiment.step_seconds()) {
         Some(footfalls) => super::exhibit(
             "footfalls",
@@ -165,6 +169,30 @@ fn course(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
             },
         ),
     })
+}
+
+/// The task's own curves through a `trial`.
+fn curves(trace: &mut Trace, trial: usize, step_seconds: f32) -> Markup {
+    let gauges =
+        trace.gauges().iter().enumerate().filter(|(_, gauge)| gauge.kind == GaugeKind::Curve);
+    let mut all: Vec<_> = gauges.map(|(at, gauge)| (at, gauge.name.clone(), Vec::new())).collect();
+    loop {
+        let (values, time) = (trace.values(), f64::from(trace.step()) * f64::from(step_seconds));
+        all.iter_mut().for_each(|(at, _, points)| points.push([time, values[*at].into()]));
+        if !trace.advance() {
+            break;
+        }
+    }
+    let stem =
+        |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned();
+    html! {
+        @for group in all.chunk_by(|a, b| stem(&a.1) == stem(&b.1)) {
+            @let curve = |(_, name, points): &(_, String, Vec<_>)| chart::Curve { name: name.clone(), stretches: vec![super::thinned(points, PATH_POINTS)], band: Vec::new() };
+            @let label = stem(&group[0].1);
+            @let picture = chart::curves(["seconds", &label], &group.iter().map(curve).collect::<Vec<_>>(), &[]);
+            (super::exhibit(&label, &format!("Over time: {label}"), picture, html! { "Trial " (trial) "." }))
+        }
+    }
 }
 
 fn endings(replay: &Replay) -> Markup {

@@ -28,7 +28,7 @@ const MOST_SURVEYED: usize = 20_000;
 pub struct OptionSettings {
     /// How their values are learned.
     pub update: OptionUpdate,
-    /// Whether a primitive action can be chosen too.
+    /// Whether a primitive action can be chosen too. Where no option can start, one always can.
     pub primitives: bool,
     /// Whether they are run while it learns. If not, it takes only primitive actions until it is tested.
     pub run: bool,
@@ -97,12 +97,15 @@ impl Options {
         settings: OptionSettings,
     ) -> Result<Self, BadSetting> {
         tuning.check()?;
-        super::check(&skills, states, actions, settings.primitives)?;
+        super::check(&skills, states, actions)?;
         require(
             settings.run || settings.primitives,
             "options.run",
             "with no `primitives`, it must run its options",
         )?;
+        let cause =
+            r#"options that never run have no value unless `update` is "intra-option" or "model""#;
+        require(settings.run || settings.update != OptionUpdate::Smdp, "options.run", cause)?;
         require_within("options.curiosity", settings.curiosity, 0.0..=1e9)?;
         require_within("options.discoveries", settings.discoveries, 1..=100)?;
         let discovers = settings.discover_after.is_some();
@@ -146,6 +149,11 @@ impl Options {
         &self.subgoals
     }
 
+    /// Whether it has yet to make its discoveries.
+    pub fn is_surveying(&self) -> bool {
+        self.survey.is_some()
+    }
+
     /// What it takes a `choice` in a `state` to be worth. Options are numbered after the actions.
     pub fn value(&self, state: usize, choice: usize) -> f64 {
         self.values[choice][state]
@@ -156,10 +164,10 @@ impl Options {
     }
 
     fn row(&self, state: usize) -> impl Iterator<Item = f64> {
+        let primitives = self.settings.primitives || super::is_stranded(&self.skills, state);
         self.values.iter().enumerate().map(move |(choice, values)| {
-            let can_start = self
-                .skill(choice)
-                .map_or(self.settings.primitives, |skill| skill.first_action(state).is_some());
+            let can_start =
+                self.skill(choice).map_or(primitives, |skill| skill.first_action(state).is_some());
             if can_start { values[state] } else { BARRED }
         })
     }
@@ -182,13 +190,10 @@ impl Options {
     fn step(&mut self, action: usize, episode: &mut Episode<impl Environment>) -> f64 {
         let (state, mut reward) = (episode.state(), episode.step(action));
         let next = (!episode.is_terminal()).then(|| episode.state());
-        if let Some(next) = next {
-            let surprises = self
-                .skills
-                .iter_mut()
-                .map(|skill| skill.watch(state, action, next, self.tuning.rate.now));
-            reward += self.settings.curiosity * surprises.sum::<f64>();
-        }
+        let (reached, rate) = ((episode.state(), episode.is_terminal()), self.tuning.rate.now);
+        let surprises =
+            self.skills.iter_mut().map(|skill| skill.watch(state, action, reached, rate));
+        reward += self.settings.curiosity * surprises.sum::<f64>();
         if let Some(survey) = &mut self.survey {
             survey.record(state, action, episode.state());
         }

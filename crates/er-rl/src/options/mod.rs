@@ -141,13 +141,23 @@ impl Skill {
     }
 
     /// Learns its way from one step. Returns how much of a surprise that was, if it was a salient event.
-    fn watch(&mut self, state: usize, action: usize, next: usize, rate: f64) -> f64 {
+    fn watch(
+        &mut self,
+        state: usize,
+        action: usize,
+        (next, is_terminal): (usize, bool),
+        rate: f64,
+    ) -> f64 {
         let Way::Learned { goals, values, is_salient } = &mut self.way else { return 0.0 };
         if goals[state] || self.ends[state] && !self.starts[state] {
             return 0.0;
         }
         let surprise = 1.0 - values.get(state, action) / HASTE;
-        let rest = if self.ends[next] { f64::from(goals[next]) } else { best(values.row(next)).1 };
+        let rest = if is_terminal || self.ends[next] {
+            f64::from(goals[next])
+        } else {
+            best(values.row(next)).1
+        };
         values.nudge(state, action, HASTE * rest, rate);
         if *is_salient && goals[next] { surprise } else { 0.0 }
     }
@@ -189,24 +199,13 @@ fn outline(skills: &[Skill], primitives: usize) -> Vec<Node> {
     [root].into_iter().chain(own).collect()
 }
 
-/// Refuses `skills` that do not fit, or that leave nothing to do somewhere if there are no `primitives`.
-fn check(
-    skills: &[Skill],
-    states: usize,
-    actions: usize,
-    primitives: bool,
-) -> Result<(), BadSetting> {
+fn is_stranded(skills: &[Skill], state: usize) -> bool {
+    skills.iter().all(|skill| skill.first_action(state).is_none())
+}
+
+fn check(skills: &[Skill], states: usize, actions: usize) -> Result<(), BadSetting> {
     crate::require_room("option", states.saturating_mul(actions + skills.len()))?;
-    for (index, skill) in skills.iter().enumerate() {
-        skill.check(states, actions).map_err(|bad| bad.under(format!("option.{index}")))?;
-    }
-    let is_stuck = |&state: &usize| {
-        !primitives && skills.iter().all(|skill| skill.first_action(state).is_none())
-    };
-    (0..states).find(is_stuck).map_or(Ok(()), |state| {
-        Err(BadSetting::new(
-            "options.primitives",
-            format!("is needed, for no option that knows its way can start in state {state}"),
-        ))
+    skills.iter().enumerate().try_for_each(|(index, skill)| {
+        skill.check(states, actions).map_err(|bad| bad.under(format!("option.{index}")))
     })
 }

@@ -105,7 +105,7 @@ pub fn plan_with_options(
     let skills =
         &skills.iter().map(|skill| skill.clone().planned(mdp)).collect::<Result<Vec<_>, _>>()?;
     let (states, actions) = (mdp.states(), mdp.actions());
-    super::check(skills, states, actions, primitives)?;
+    super::check(skills, states, actions)?;
     let is_last = |state| {
         (0..actions).all(|action| mdp.outcomes(state, action).iter().all(|it| it.is_terminal))
     };
@@ -120,7 +120,7 @@ pub fn plan_with_options(
     let paying = |reward| Transition { is_terminal: true, ..Transition::new(1.0, 0, reward) };
     let choices = Mdp::unchecked(states, actions + skills.len(), |state, choice, outcomes| {
         match choice.checked_sub(actions) {
-            None if primitives => {
+            None if primitives || super::is_stranded(skills, state) => {
                 outcomes.extend(mdp.outcomes(state, choice).iter().flat_map(|it| {
                     let onward = (!it.is_terminal)
                         .then(|| Transition::new(it.probability * discount, it.next as usize, 0.0));

@@ -52,7 +52,7 @@ impl From<Callee> for Call {
 pub struct Subtask {
     /// What it is called.
     pub name: String,
-    /// Where it can be called: by default, anywhere. A view stores nothing for other states.
+    /// Where it can be called: by default, anywhere. A view stores nothing for states in which it cannot be running.
     pub starts: Vec<bool>,
     /// For each argument that it takes, where it ends. By default it takes only 0, and never ends.
     pub ends: Vec<Vec<bool>>,

@@ -20,7 +20,7 @@ impl Completions {
         let of_subtask = |(task, subtask): (usize, &Subtask)| {
             let table = |call: &Call| {
                 let needed = |state| {
-                    graph.can_start(task, state)
+                    (graph.can_start(task, state) || subtask.ends.iter().any(|ends| !ends[state]))
                         && if let Callee::Subtask(child) = call.callee {
                             graph.can_start(child, state)
                         } else {

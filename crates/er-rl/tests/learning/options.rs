@@ -29,9 +29,9 @@ fn a_time_out_inside_an_option_is_bootstrapped_and_a_terminal_step_is_not() {
 }
 
 #[test]
-fn only_learning_within_options_values_one_that_never_ran() {
+fn learning_within_options_values_one_that_never_ran() {
     let mdp = corridor(3);
-    for (update, value) in UPDATES.into_iter().zip([0.0, -2.71, -2.71]) {
+    for (&update, value) in UPDATES[1..].iter().zip([-2.71; 2]) {
         let settings = OptionSettings { update, run: false, ..OptionSettings::default() };
         assert_near(
             trained(learner(&mdp, for_ever(3, RIGHT), discounted(0.9), settings), &mdp, 50, 300)

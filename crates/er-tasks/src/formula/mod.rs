@@ -31,9 +31,28 @@ pub use self::names::Signals;
 pub use self::program::{Program, Timing, Value, is_true};
 
 /// A parsed formula, whose names have not yet been looked up.
-#[derive(Clone, Debug, PartialEq, JsonSchema)]
-#[schemars(title = "formula", description = "", extend("type" = ["string", "number", "boolean"]))]
-pub struct Formula(#[schemars(with = "String")] Expression);
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(transparent, title = "formula", description = "", extend("type" = ["string", "number", "boolean"]))]
+pub struct Formula(#[schemars(with = "String")] Expression, #[schemars(skip)] String);
+
+impl PartialEq for Formula {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+/// As it was written.
+impl fmt::Display for Formula {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.1)
+    }
+}
+
+impl serde::Serialize for Formula {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Expression {
@@ -80,10 +99,9 @@ enum Operator {
 impl Formula {
     /// It holds if this does, or the `other`.
     pub(crate) fn or(self, other: Option<&Self>) -> Self {
-        Self(Expression::Chain(
-            self.0.into(),
-            other.iter().map(|it| (Operator::Or, it.0.clone())).collect(),
-        ))
+        let Some(other) = other else { return self };
+        let text = format!("({self}) or ({other})");
+        Self(Expression::Chain(self.0.into(), vec![(Operator::Or, other.0.clone())]), text)
     }
 }
 
@@ -91,7 +109,9 @@ impl FromStr for Formula {
     type Err = BadSetting;
 
     fn from_str(text: &str) -> Result<Self, BadSetting> {
-        parse::parse(text).map(Self).map_err(|cause| BadSetting::new("", cause))
+        parse::parse(text)
+            .map(|expression| Self(expression, text.to_owned()))
+            .map_err(|cause| BadSetting::new("", cause))
     }
 }
 
@@ -111,11 +131,11 @@ impl Visitor<'_> for TextOrConstant {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Formula, E> {
-        parse::parse(text).map(Formula).map_err(E::custom)
+        text.parse().map_err(|bad: BadSetting| E::custom(bad.cause))
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<Formula, E> {
-        Ok(Formula(Expression::Number(number as f32)))
+        Ok(Formula(Expression::Number(number as f32), number.to_string()))
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Formula, E> {

@@ -12,7 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::task::RigTask;
+use crate::cues::Cues;
 use crate::legs::{Dragger, Insect, Trotter};
+use crate::lifting::{LIFTERS, Lifters};
 use crate::mountain_car::MountainCar;
 use crate::puzzles::{self, Games};
 use crate::{Crawler, Exchange, Grid, Leg, Puzzle, Quadruped, TaxiRules, Trial};
@@ -46,6 +48,9 @@ pub struct Rig {
     /// The rules of the taxi.
     #[serde(default)]
     pub taxi: TaxiRules,
+    /// For cues: their numbers from 0, in the order in which they should be answered. No controller sees it.
+    #[serde(default)]
+    pub precedence: Vec<usize>,
     /// What [`build`](Self::build) gives. A table, a gridworld or the taxi needs it.
     #[serde(skip)]
     pub puzzle: Option<Arc<Puzzle>>,
@@ -71,6 +76,10 @@ pub enum RigKind {
     Gridworld,
     /// A taxi on five by five cells, which must fetch a passenger and deliver them.
     Taxi,
+    /// Three robots that lift an object together.
+    Lifting,
+    /// Cues that come at random, and have a hidden order of precedence.
+    Cues,
 }
 
 /// What a rig reads and drives, and what can be known of it.
@@ -90,7 +99,7 @@ pub struct Ports {
     pub genes: Vec<Channel>,
 }
 
-/// A rig's physics, in sixteen lanes. Its `signals` are its states and then its sensors.
+/// A rig's physics, in sixteen lanes. Its `signals` are its states and then each robot's sensors.
 pub(crate) trait Plant: Send {
     fn ports(&self) -> Ports;
     fn embody(&mut self, _lane: usize, _genes: &[f32]) {}
@@ -106,6 +115,11 @@ pub(crate) trait Plant: Send {
 }
 
 impl RigKind {
+    /// How many like robots it has. Each has all the sensors and motors of its [`Ports`].
+    pub fn robots(self) -> usize {
+        if self == Self::Lifting { LIFTERS } else { 1 }
+    }
+
     /// The only one that it runs on.
     pub fn engine(self) -> EngineKind {
         match self {
@@ -155,6 +169,8 @@ impl Rig {
             RigKind::Crawler => {
                 Box::new(Dragger::new(&self.crawler, &self.genes, step).map_err(of_task)?)
             }
+            RigKind::Lifting => Box::new(Lifters { step }),
+            RigKind::Cues => Box::new(Cues::new(&self.precedence).map_err(of_task)?),
             RigKind::MountainCar => Box::new(MountainCar),
             RigKind::Table | RigKind::Gridworld | RigKind::Taxi => Box::new(Games::new(
                 self.puzzle.clone().ok_or_else(|| BadSetting::new("task", "has not been built"))?,
@@ -183,7 +199,7 @@ impl Rig {
     pub fn task(&self, trial: &Trial, exchange: &Exchange) -> Result<Box<dyn Task>, BadSetting> {
         let plant = self.plant(trial)?;
         let inputs = self.find_inputs(&plant.ports())?;
-        Ok(Box::new(RigTask::new(plant, &inputs, trial, exchange)?))
+        Ok(Box::new(RigTask::new(plant, self.kind.robots(), &inputs, trial, exchange)?))
     }
 
     fn find_inputs(&self, ports: &Ports) -> Result<Vec<usize>, BadSetting> {

@@ -1,11 +1,13 @@
 //! A plant with a referee.
 
+use std::ops::Range;
+
 use er_lanes::picture::{Figure, Gauge, GaugeKind, Part};
-use er_lanes::setting::BadSetting;
+use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LaneSet, Lanes, Outcome, Seed, SetupError, Simd, Task, dispatch};
 
-use super::Plant;
-use crate::formula::{Formula, Program};
+use super::{Plant, Ports};
+use crate::formula::{Formula, Program, Signals};
 use crate::referee::{Referee, STEP};
 use crate::{Exchange, Trial};
 
@@ -27,10 +29,40 @@ pub(super) struct RigTask {
     states: Vec<(usize, Gauge)>,
 }
 
+/// Where the signals of some like robots are.
+struct Places<'a> {
+    ports: &'a Ports,
+    robots: usize,
+}
+
+impl Places<'_> {
+    fn of_sensor(&self, robot: usize, sensor: usize) -> usize {
+        CLOCK.len() + self.ports.states.len() + robot * self.ports.sensors.len() + sensor
+    }
+}
+
+impl Signals for Places<'_> {
+    fn find(&mut self, name: &str, robot: Option<usize>) -> Result<Vec<usize>, BadSetting> {
+        let index = self.ports.signals().position(|own| own == name);
+        let index =
+            index.ok_or_else(|| BadSetting::unknown("", "signal", name, self.ports.signals()))?;
+        let Some(sensor) = index.checked_sub(self.of_sensor(0, 0)) else { return Ok(vec![index]) };
+        Ok(robot
+            .map_or(0..self.robots, |robot| robot..robot + 1)
+            .map(|robot| self.of_sensor(robot, sensor))
+            .collect())
+    }
+
+    fn robots(&self, team: Option<&str>) -> Result<Range<usize>, BadSetting> {
+        require(team.is_none(), "", "there are no teams here").map(|()| 0..self.robots)
+    }
+}
+
 impl RigTask {
-    /// Its controller reads the sensors with the indices in `inputs`.
+    /// Each of its `robots` reads the sensors with the indices in `inputs`.
     pub fn new(
         plant: Box<dyn Plant>,
+        robots: usize,
         inputs: &[usize],
         trial: &Trial,
         exchange: &Exchange,
@@ -40,20 +72,20 @@ impl RigTask {
         if ports.signals().any(|name| name == ENDED) {
             trial.stop = Some(ENDED.parse::<Formula>()?.or(trial.stop.as_ref()));
         }
-        let mut find = |name: &str| {
-            let index = ports.signals().position(|own| own == name);
-            index.ok_or_else(|| BadSetting::unknown("", "signal", name, ports.signals()))
-        };
+        let mut places = Places { ports: &ports, robots };
         let gauges = ports.states.iter().map(|(name, kind)| Gauge::new(*kind, name));
         let (states, marks) =
             (CLOCK.len()..).zip(gauges).partition(|(_, gauge)| gauge.kind == GaugeKind::State);
         Ok(Self {
             plant,
-            referee: Referee::new(Program::default(), &trial, exchange, &mut find)?,
+            referee: Referee::new(Program::default(), &trial, exchange, &mut places)?,
             step: trial.step.high,
-            signals: vec![Lanes::ZERO; ports.signals().count()],
-            taps: inputs.iter().map(|at| CLOCK.len() + ports.states.len() + at).collect(),
-            inputs: vec![Lanes::ZERO; inputs.len()],
+            signals: vec![Lanes::ZERO; places.of_sensor(robots, 0)],
+            taps: (0..robots)
+                .flat_map(|robot| inputs.iter().map(move |&at| (robot, at)))
+                .map(|(robot, at)| places.of_sensor(robot, at))
+                .collect(),
+            inputs: vec![Lanes::ZERO; robots * inputs.len()],
             marks,
             states,
         })
