@@ -18,11 +18,12 @@ pub const ALL: &[(&str, &str)] = files![
 
 /// The name and the text of each study.
 pub const STUDIES: &[(&str, &str)] = files![
-    "studies/": "avoidance-paradigms", "embodied-or-by-hand", "feudal-or-flat", "food-maze-shaping",
-        "four-rooms-options", "gait-optimisers", "incremental-or-at-once", "light-chasing-architectures",
-        "light-switching-plasticity", "mountain-car-bases", "noise-envelope", "nolfi-architectures",
-        "nolfi-bootstrap", "phototaxis-recovery", "predator-prey-memory", "sensor-failure-monitor",
-        "taxi-hierarchies",
+    "studies/": "abstract-scaling", "avoidance-paradigms", "ball-collector-structure",
+        "embodied-or-by-hand", "feudal-or-flat", "food-maze-shaping", "four-rooms-options",
+        "gait-optimisers", "incremental-or-at-once", "lifting-design", "lifting-structure",
+        "light-chasing-architectures", "light-switching-plasticity", "mountain-car-bases", "noise-envelope",
+        "nolfi-architectures", "nolfi-bootstrap", "phototaxis-recovery", "predator-prey-memory",
+        "sensor-failure-monitor", "taxi-hierarchies",
 ];
 
 /// The text of the scenario called `name`.

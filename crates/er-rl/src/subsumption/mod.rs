@@ -89,9 +89,9 @@ impl Default for StackSettings {
             rate: 0.1,
             exploration: 1.0,
             exploration_decay: 0.98,
-            table_rate: 0.1,
-            table_exploration: 0.2,
-            table_decay: 0.9995,
+            table_rate: 0.03,
+            table_exploration: 0.5,
+            table_decay: 0.9998,
             discount: 1.0,
         }
     }

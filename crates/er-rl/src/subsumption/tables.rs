@@ -5,7 +5,7 @@
 //! learns nothing. After an episode,
 //!
 //! ```text
-//! value[behaviour][state][choice] moves towards the mean of the rewards from each use on, weighted by discount^delay
+//! value[behaviour][state][choice] moves towards the mean reward, weighted by discount^(steps since its last use)
 //! ```
 //!
 //! A behaviour sees too little for one state's value to stand for what follows, so nothing is bootstrapped, and
@@ -13,30 +13,47 @@
 
 use er_lanes::Stream;
 
-use super::{Architect, Outing};
+use super::{Architect, Behaviour, Outing};
 use crate::Choosing;
 
 impl Architect {
     pub(super) fn learn_tables(&mut self, outing: &Outing, stream: &mut Stream) {
         let Self { toolbox, settings, stack, knowledge } = self;
-        let mut ahead: Vec<_> = outing.rewards.iter().map(|&reward| [reward, 1.0]).collect();
-        for later in (outing.robots()..ahead.len()).rev() {
+        // For each robot's step: the discounted sum of its rewards from then on, and that of their weights.
+        let (robots, mut ahead) = (
+            outing.robots(),
+            outing.rewards.iter().map(|&reward| [reward, 1.0]).collect::<Vec<_>>(),
+        );
+        for later in (robots..ahead.len()).rev() {
             let rest = ahead[later];
-            ahead[later - outing.robots()]
+            ahead[later - robots]
                 .iter_mut()
                 .zip(rest)
                 .for_each(|(own, rest)| *own += settings.discount * rest);
         }
-        let mut sums: Vec<_> = toolbox
+        let states = |it: &Behaviour| if it.learns { it.states } else { 0 };
+        let mut sums: Vec<_> = toolbox.iter().map(|it| vec![[0.0; 2]; states(it)]).collect();
+        let mut next_uses: Vec<_> =
+            toolbox.iter().map(|it| vec![None; states(it) * robots]).collect();
+        for [at, behaviour, state] in outing
+            .uses
             .iter()
-            .map(|it| vec![[0.0; 2]; if it.learns { it.states } else { 0 }])
-            .collect();
-        for &[at, behaviour, state] in &outing.uses {
-            let rest = ahead.get(at as usize).into_iter().flatten();
-            sums[behaviour as usize][state as usize]
-                .iter_mut()
-                .zip(rest)
-                .for_each(|(sum, rest)| *sum += rest);
+            .rev()
+            .map(|it| it.map(|it| it as usize))
+            .filter(|it| it[0] < ahead.len())
+        {
+            let counted = next_uses[behaviour][state * robots + at % robots].replace(at).map_or(
+                [0.0; 2],
+                |next| {
+                    let kept = if next == at + robots {
+                        settings.discount
+                    } else {
+                        libm::pow(settings.discount, ((next - at) / robots) as f64)
+                    };
+                    ahead[next].map(|rest| kept * rest)
+                },
+            );
+            (0..2).for_each(|part| sums[behaviour][state][part] += ahead[at][part] - counted[part]);
         }
         for (behaviour, sums) in sums.iter().enumerate().filter(|it| !it.1.is_empty()) {
             knowledge.tables.resize(toolbox.len(), Vec::new());
