@@ -8,12 +8,12 @@ macro_rules! files {
 
 /// The name and the text of each scenario.
 pub const ALL: &[(&str, &str)] = files![
-    "": "abstract-subsumption", "ball-collector", "centre-seeking", "chemotaxis", "crawler",
+    "": "abstract-subsumption", "ball-collector", "centre-seeking", "chemotaxis", "crawler", "double-pole",
         "embodied-evolution", "feudal-maze", "food-maze", "four-rooms", "gait", "garbage-collector",
-        "garbage-collector-1997", "gridworld", "hexapod", "incremental-shaping", "learned-avoidance",
-        "light-chasing", "light-switching", "mountain-car", "object-lifting", "obstacle-avoidance",
-        "phototaxis-inversion", "predator-prey", "reference", "sensor-failure", "t-maze", "taxi",
-        "value-iteration", "walker", "wall-following",
+        "garbage-collector-1997", "gridworld", "hard-maze", "hexapod", "illuminated-maze",
+        "incremental-shaping", "learned-avoidance", "light-chasing", "light-switching", "mountain-car",
+        "object-lifting", "obstacle-avoidance", "phototaxis-inversion", "predator-prey", "reference",
+        "sensor-failure", "t-maze", "taxi", "value-iteration", "walker", "wall-following", "xor",
 ];
 
 /// The name and the text of each study.

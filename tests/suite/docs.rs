@@ -43,6 +43,7 @@ fn each_example_is_sound_after_the_first_of_its_page() {
         include_str!("../../docs/circuits.md"),
         include_str!("../../docs/embedded.md"),
         include_str!("../../docs/shaping.md"),
+        include_str!("../../docs/subsumption.md"),
         include_str!("../../docs/coevolution.md"),
     ] {
         let first = blocks(page, "toml").next().unwrap();
@@ -76,9 +77,9 @@ fn each_example_of_a_program_is_sound_after_the_first() {
 }
 
 #[test]
-fn each_example_of_a_learner_runs() {
+fn each_example_of_a_learner_or_an_optimiser_runs() {
     let page = include_str!("../../docs/learning.md");
-    for block in blocks(page, "toml") {
+    for block in blocks(page, "toml").chain(blocks(include_str!("../../docs/optimisers.md"), "toml")) {
         let desk = crate::Desk::new();
         desk.write("example.toml", block);
         desk.er("run example.toml", &["search.generations=2", "test.trials=2"]).done();

@@ -9,6 +9,7 @@ mod embedded;
 mod learning;
 mod legs;
 mod maps;
+mod optimisers;
 mod overrides;
 mod programs;
 mod readers;
@@ -22,6 +23,7 @@ mod rules;
 mod selection;
 mod shaping;
 mod studies;
+mod subsumption;
 mod teams;
 
 use std::fs;

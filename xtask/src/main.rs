@@ -3,7 +3,9 @@
 #![expect(clippy::print_stdout, reason = "a command-line tool")]
 
 mod peers;
+mod python;
 mod replicate;
+mod rivals;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -40,6 +42,10 @@ enum Chore {
     },
     /// Time the reference workload beside Enki, and print the ratios
     Peers,
+    /// Time the optimisers beside pycma, neat-python and Kheperax, and print the ratios; needs Python
+    Rivals,
+    /// Lint the Python and check its types; needs Python
+    Python,
     /// Run the built-in studies, and write what they find into docs/replications.md
     Replicate {
         /// Only this study
@@ -73,6 +79,8 @@ fn main() -> Result<ExitCode> {
         Chore::Replicate { name, resume } => {
             replicate::rewrite(&shell, &build_er(&shell)?, name.as_deref(), resume)?
         }
+        Chore::Rivals => rivals::compare(&shell, &build_er(&shell)?)?,
+        Chore::Python => python::check(&shell)?,
         Chore::Peers => peers::compare(&shell, &build_er(&shell)?)?,
     }
     Ok(ExitCode::SUCCESS)

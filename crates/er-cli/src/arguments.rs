@@ -151,6 +151,9 @@ pub struct Replay {
     /// typical, best, worst, or a trial's number from 1
     #[arg(long, value_name = "WHICH", default_value = "typical")]
     pub trial: Pick,
+    /// Show this member of the run's collection.csv, and not the champion
+    #[arg(long, value_name = "N")]
+    pub member: Option<usize>,
 }
 
 impl Test {

@@ -167,6 +167,10 @@ fn replay(command: &Replay) -> Result<Output, Failure> {
     let plan = folder.scenario()?.plan()?;
     let replay = er_lab::Replay::open(&plan, &folder, &command.test.overrides())?;
     let replay = replay.ok_or_else(|| Error::Unfinished(folder.path().to_owned()))?;
+    let replay = match command.member {
+        Some(number) => replay.of_member(number)?,
+        None => replay,
+    };
     let trial = replay.pick(command.trial)?.trial;
     let score = er_report::write_replay(&plan, &folder, &replay, trial, format, &path)?;
     let mut json = json!(score);

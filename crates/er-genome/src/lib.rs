@@ -46,6 +46,14 @@ pub trait Variation {
         style: Crossover,
         random: &mut Random,
     );
+    /// Moves a genome's real numbers, if it has any, this `share` of the way to those of `mate`.
+    fn approach(&self, _genome: &mut Self::Genome, _mate: &Self::Genome, _share: f32) {}
+}
+
+/// A kind of genome that can be sorted into species.
+pub trait Kinship: Variation {
+    /// How unlike two genomes are, from 0.
+    fn distance(&self, one: &Self::Genome, other: &Self::Genome) -> f64;
 }
 
 /// A mixed genome: each half has its own operators.

@@ -34,6 +34,12 @@ impl Variation for RealVectors {
     fn cross(&self, genome: &mut Vec<f32>, mate: &Vec<f32>, style: Crossover, random: &mut Random) {
         style.deal(self.genes, random, |gene| genome[gene] = mate[gene]);
     }
+
+    fn approach(&self, genome: &mut Vec<f32>, mate: &Vec<f32>, share: f32) {
+        genome.iter_mut().zip(mate).for_each(|(own, other)| {
+            *own = (*own + share * (other - *own)).clamp(-self.range, self.range)
+        });
+    }
 }
 
 impl EncodesReals for RealVectors {

@@ -10,10 +10,14 @@ use crate::heat::Heat;
 use crate::learning::{self, Curve};
 use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
+use crate::population::Population;
 use crate::scenario::{Move, Supervisor};
 use crate::seeds::{Purpose, seeds};
 use crate::store::{decode, encode};
-use crate::{Error, Evaluator, Event, Genome, Plan, Stage, Summary, Unmet, embodied};
+use crate::{Collection, Error, Evaluator, Event, Genome, Plan, Stage, Summary, Unmet, embodied};
+
+/// The measure of how many genomes have been scored in training.
+pub(crate) const EVALUATIONS: &str = "evaluations";
 
 pub(crate) struct Evolution<'a> {
     plan: &'a Plan,
@@ -28,8 +32,9 @@ struct State {
     stages: Stages,
     steps: u64,
     leg: Leg,
-    /// How many legs there were before it.
+    /// How many legs there were before it, and their evaluations.
     legs: u64,
+    evaluations: u64,
     /// One for each stage that has been entered.
     attempts: Vec<Attempt>,
     unmet: Vec<Unmet>,
@@ -93,6 +98,7 @@ impl<'a> Evolution<'a> {
                         steps: 0,
                         leg,
                         legs: 0,
+                        evaluations: 0,
                         attempts: Vec::new(),
                         unmet: Vec::new(),
                         curve: Curve::default(),
@@ -115,6 +121,7 @@ impl<'a> Evolution<'a> {
     fn begin(&mut self, index: usize) -> Result<(), Error> {
         let (stage, fresh) = (&self.plan.stages[index], self.fresh(index));
         self.state.legs += 1;
+        self.state.evaluations += self.state.leg.heat.evaluations;
         self.state.leg = Leg::new(self.plan, index, self.state.legs, &self.populations(), &fresh)?;
         self.supervisor = stage.supervisor.clone();
         self.evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
@@ -279,6 +286,13 @@ impl Method for Evolution<'_> {
             .map_or(heat.race.finalists(), |(_, winners)| std::slice::from_ref(winners))
     }
 
+    fn collection(&self) -> Option<Collection> {
+        let Population::Exploring(search) = self.state.leg.heat.race.standings()[0] else {
+            return None;
+        };
+        Some(search.collection(&self.evaluator.experiment.sections))
+    }
+
     fn annotate(&self, summary: &mut Summary) {
         let State { leg, unmet, stages, .. } = &self.state;
         summary.events.extend(
@@ -300,6 +314,13 @@ impl Method for Evolution<'_> {
         let late = &leg.of_worlds[leg.of_worlds.len() * 3 / 4..];
         let mut measures =
             vec![(embodied::MEASURE.to_owned(), late.iter().sum::<f64>() / late.len() as f64)];
+        if self.plan.measures().iter().any(|name| name == EVALUATIONS) {
+            measures.push((
+                EVALUATIONS.to_owned(),
+                (self.state.evaluations + leg.heat.evaluations) as f64,
+            ));
+        }
+        summary.collection = self.collection();
         if let Some((tournament, _)) = &leg.tournament {
             let teams = self.plan.test.designs().iter().enumerate();
             measures.extend(

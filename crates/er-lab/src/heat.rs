@@ -16,7 +16,7 @@ use crate::scenario::coevolution::Coevolution;
 use crate::scenario::search::{Combine, Search, SearchKind, Shaping};
 use crate::seeds::{Purpose, learning_seed, seeds};
 use crate::stacks::{self, Sharing};
-use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied, learning};
+use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied, exploring, learning};
 
 /// After this many generations in which every genome ties, the run says so.
 const LONG_TIE: u32 = 20;
@@ -24,6 +24,8 @@ const LONG_TIE: u32 = 20;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Heat {
     pub race: Race<Population>,
+    /// How many genomes it has scored.
+    pub evaluations: u64,
     setting: Setting,
     tied_for: u32,
     has_warned_of_non_finite: bool,
@@ -87,7 +89,7 @@ impl Heat {
             }
         };
         let race = Race::new(populations.map_err(blame)?, sections.finals.finalists);
-        Ok(Self { race, setting, tied_for: 0, has_warned_of_non_finite: false })
+        Ok(Self { race, evaluations: 0, setting, tied_for: 0, has_warned_of_non_finite: false })
     }
 
     /// Each population's members, with the best first.
@@ -130,9 +132,9 @@ impl Heat {
             term(name).map(|term| mean(of_each[genome], |trial| trial.terms[term]))
         };
         let told = self.race.tell_each(batch, |population, own, places| {
-            population.tell_shares(own, &scores[places.clone()], |genome, pool| {
-                share(places.start + genome, pool)
-            })
+            let share = |genome, pool: &Parts| share(places.start + genome, pool);
+            let traits = |genome| exploring::traits(sections, of_each[places.start + genome]);
+            population.tell_shares(own, &scores[places.clone()], share, traits)
         });
         told.map_err(|_| Error::NoFiniteScore(generation))?;
         if let Population::Competitive(_, rivalry) = self.race.standings()[0] {
@@ -147,6 +149,7 @@ impl Heat {
         }
         figures.push((learning::FIGURE.to_owned(), mean(&outcomes, |trial| trial.steps as f32)));
 
+        self.evaluations += scores.len() as u64;
         let tally = Tally::of(&scores);
         self.warn_of(tally, scores.len(), generation);
         let of_best = of_each[scores.iter().position(|&score| score == tally.best).unwrap_or(0)];

@@ -30,6 +30,7 @@ mod environments;
 mod error;
 mod evaluate;
 mod evolution;
+mod exploring;
 mod founders;
 mod heat;
 mod learning;
@@ -60,6 +61,7 @@ pub use controllers::{Design, Form, Genome, Interface, Mind, Program, Repertoire
 pub use er_evo::Tournament;
 pub use error::{Error, Origin, ScenarioError};
 pub use evaluate::Evaluator;
+pub use exploring::Collection;
 pub use founders::Founders;
 pub use learning::{Action, Learning, Pupil};
 pub use map::Map;

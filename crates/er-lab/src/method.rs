@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::embedded::Embedded;
 use crate::evolution::Evolution;
-use crate::{Error, Genome, Plan, Summary};
+use crate::{Collection, Error, Genome, Plan, Summary};
 
 /// A candidate for champion.
 pub(crate) type Finalist = Record<Genome>;
@@ -23,6 +23,10 @@ pub(crate) trait Method {
     fn populations(&self) -> Vec<Vec<Genome>>;
     /// The candidates for champion, the most promising first.
     fn finalists(&self) -> &[Finalist];
+    /// Its archive or its front, if it has one.
+    fn collection(&self) -> Option<Collection> {
+        None
+    }
     /// Adds its own events and measures to a run's `summary`.
     fn annotate(&self, _summary: &mut Summary) {}
     /// All that [`start`] needs to carry on exactly as this would.

@@ -1,7 +1,8 @@
 //! The optimisers that a scenario can name, each presented as a search over genomes.
 
 use er_evo::{
-    Batch, Es, Ga, Microbial, NoFiniteScore, Optimiser, PolicyGradient, Variation, best_first,
+    Batch, Cma, Es, Ga, Microbial, Neat, NoFiniteScore, Optimiser, PolicyGradient, Variation,
+    best_first,
 };
 use er_genome::{Random, Spans};
 use er_lanes::Seed;
@@ -16,6 +17,8 @@ use crate::{Experiment, Genome, Program};
 pub(crate) enum Named {
     Ga(Box<Ga<Breeder>>),
     Microbial(Box<Microbial<Breeder>>),
+    Neat(Box<Neat<Breeder>>),
+    Cma(Box<OverGenes<Cma>>),
     Es(Box<OverGenes<Es>>),
     PolicyGradient(Box<OverGenes<PolicyGradient>>),
     /// Genomes that only their own trials change, and the index of the best in the last of those.
@@ -29,30 +32,32 @@ impl Named {
         experiment: &Experiment,
         breeder: Breeder,
         given: &[Option<Program>],
-        mut founders: Vec<Genome>,
+        founders: Vec<Genome>,
         seed: Seed,
     ) -> Result<Self, BadSetting> {
         let (search, random) = (&experiment.sections.search, &mut Random::new(seed.child(0).0));
         let population = search.population;
         match search.kind {
-            SearchKind::Ga | SearchKind::Microbial => {
-                if founders.is_empty() && given.iter().any(Option::is_some) {
-                    founders = newcomers(&breeder, given, population, random);
-                }
-                let founders =
-                    founders.into_iter().map(|founder| breeder.fitted(founder, random)).collect();
-                Ok(if search.kind == SearchKind::Ga {
-                    Self::Ga(
-                        Ga::starting_from(founders, breeder, search.ga, population, seed.0)?.into(),
-                    )
-                } else {
-                    Self::Microbial(
+            SearchKind::Ga
+            | SearchKind::Microbial
+            | SearchKind::Neat
+            | SearchKind::MapElites
+            | SearchKind::Nsga => {
+                let founders = stock(&breeder, given, founders, population, random);
+                Ok(match search.kind {
+                    SearchKind::Neat => Self::Neat(
+                        Neat::new(founders, breeder, search.neat, population, seed.0)?.into(),
+                    ),
+                    SearchKind::Microbial => Self::Microbial(
                         Microbial::new(founders, breeder, search.microbial, population, seed.0)?
                             .into(),
-                    )
+                    ),
+                    _ => Self::Ga(
+                        Ga::starting_from(founders, breeder, search.ga, population, seed.0)?.into(),
+                    ),
                 })
             }
-            SearchKind::Es | SearchKind::PolicyGradient => {
+            SearchKind::Es | SearchKind::PolicyGradient | SearchKind::Cma => {
                 let at_random = || {
                     breeder.weights.born(random_genes(
                         experiment.genes(),
@@ -66,6 +71,11 @@ impl Named {
                 let centre = spans.genes(start);
                 Ok(if search.kind == SearchKind::Es {
                     Self::Es(OverGenes::new(Es::new(centre, search.es, population, seed.0)?, spans))
+                } else if search.kind == SearchKind::Cma {
+                    Self::Cma(OverGenes::new(
+                        Cma::new(centre, search.cma, population, seed.0)?,
+                        spans,
+                    ))
                 } else {
                     let optimiser =
                         PolicyGradient::new(centre, search.policy_gradient, population, seed.0)?;
@@ -87,6 +97,20 @@ impl Named {
             }
         }
     }
+}
+
+/// What a search that breeds starts from: its `founders`, or else the programs that are `given`, or else nothing.
+pub(crate) fn stock(
+    breeder: &Breeder,
+    given: &[Option<Program>],
+    mut founders: Vec<Genome>,
+    population: usize,
+    random: &mut Random,
+) -> Vec<Genome> {
+    if founders.is_empty() && given.iter().any(Option::is_some) {
+        founders = newcomers(breeder, given, population, random);
+    }
+    founders.into_iter().map(|founder| breeder.fitted(founder, random)).collect()
 }
 
 /// Random genomes but for the programs that are `given`, which all but the first have mutated.
@@ -153,6 +177,8 @@ macro_rules! with_optimiser {
         match $named {
             Named::Ga($it) => $work,
             Named::Microbial($it) => $work,
+            Named::Neat($it) => $work,
+            Named::Cma($it) => $work,
             Named::Es($it) => $work,
             Named::PolicyGradient($it) => $work,
             Named::Lifetime($members, $best) => $otherwise,

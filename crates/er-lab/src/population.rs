@@ -7,6 +7,7 @@ use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
 use crate::controllers::{Breeder, Parts};
+use crate::exploring::Exploring;
 use crate::optimisers::{Named, newcomers};
 use crate::scenario::coevolution::Coevolution;
 use crate::{Experiment, Genome};
@@ -14,6 +15,7 @@ use crate::{Experiment, Genome};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Population {
     Whole(Named),
+    Exploring(Box<Exploring>),
     /// With one pool, it is a search for only some parts.
     Cooperative(Assembly, Box<Cooperation<Named>>),
     Competitive(Assembly, Box<Rivalry<Named>>),
@@ -72,6 +74,11 @@ impl Population {
                 founders.into_iter().cycle().zip(&drawn).map(renew).collect()
             };
         }
+        if search.explores() {
+            return Ok(Self::Exploring(
+                Exploring::new(experiment, breeder, founders, seed)?.into(),
+            ));
+        }
         if is_whole {
             return Named::new(experiment, breeder, given, founders, seed).map(Self::Whole);
         }
@@ -104,15 +111,19 @@ impl Population {
     }
 
     /// As [`tell`](Optimiser::tell), but a member of a cooperating pool gets its `share` of a genome's
-    /// score, if it has one, given the genome's index and the pool's parts.
+    /// score, if it has one, given the genome's index and the pool's parts. A search that explores gets each genome's `traits`.
     pub fn tell_shares(
         &mut self,
         batch: Batch<Genome>,
         scores: &[f64],
         share: impl Fn(usize, &Parts) -> Option<f64>,
+        traits: impl Fn(usize) -> Vec<f64>,
     ) -> Result<(), NoFiniteScore> {
         match self {
             Self::Whole(optimiser) => optimiser.tell(batch, scores),
+            Self::Exploring(it) => {
+                it.get_mut().tell(batch, scores, &(0..scores.len()).map(traits).collect::<Vec<_>>())
+            }
             Self::Cooperative(assembly, pools) => pools
                 .tell_shares(assembly.split(&batch), |team, pool| {
                     share(team, &assembly.pools[pool]).unwrap_or(scores[team])
@@ -128,18 +139,20 @@ impl Optimiser for Population {
     fn ask(&mut self) -> Batch<Genome> {
         match self {
             Self::Whole(optimiser) => optimiser.ask(),
+            Self::Exploring(it) => it.get_mut().ask(),
             Self::Cooperative(assembly, pools) => assembly.join_all(&pools.ask()),
             Self::Competitive(assembly, sides) => assembly.join_all(&sides.ask()),
         }
     }
 
     fn tell(&mut self, batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
-        self.tell_shares(batch, scores, |_, _| None)
+        self.tell_shares(batch, scores, |_, _| None, |_| Vec::new())
     }
 
     fn leader(&self) -> Genome {
         match self {
             Self::Whole(optimiser) => optimiser.leader(),
+            Self::Exploring(it) => it.get().leader(),
             Self::Cooperative(assembly, pools) => assembly.join(&pools.leader()),
             Self::Competitive(assembly, sides) => assembly.join(&sides.leader()),
         }
@@ -148,6 +161,7 @@ impl Optimiser for Population {
     fn members(&self) -> Vec<Genome> {
         match self {
             Self::Whole(optimiser) => optimiser.members(),
+            Self::Exploring(it) => it.get().members(),
             Self::Cooperative(assembly, pools) => assembly.join_all(&pools.members()),
             Self::Competitive(assembly, sides) => assembly.join_all(&sides.members()),
         }

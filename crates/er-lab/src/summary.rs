@@ -49,6 +49,9 @@ pub struct Summary {
     /// `tournament.csv`.
     #[serde(skip)]
     pub tournament: Option<Tournament>,
+    /// Likewise, the archive or the front that is in `collection.csv`.
+    #[serde(skip)]
+    pub collection: Option<crate::Collection>,
 }
 
 /// A stage that ran out of generations, or of the budget, before its `until` held.
@@ -116,6 +119,7 @@ impl Summary {
             measures: BTreeMap::new(),
             unmet: Vec::new(),
             tournament: None,
+            collection: None,
         })
     }
 

@@ -63,12 +63,12 @@ impl Architecture {
     /// Where each weight of the first copy goes, in their order: from a unit, or from none for a
     /// bias, to a unit.
     pub fn links(&self) -> impl Iterator<Item = (Option<Unit>, Unit)> + Clone + use<> {
-        let layers = self.layers();
+        let (layers, sums) = (self.layers(), self.sums(0));
         (1..layers.len()).flat_map(move |layer| {
             let sources: Vec<_> =
                 once(None).chain(layers[layer - 1].iter().copied().map(Some)).collect();
             layers[layer]
-                .clone()
+                .repeat(if layer == 1 { sums } else { 1 })
                 .into_iter()
                 .flat_map(move |to| sources.clone().into_iter().map(move |from| (from, to)))
         })
@@ -100,9 +100,11 @@ impl Architecture {
     pub fn cut(&self, lesion: Lesion, weights: &mut [f32]) {
         let is_heard_as = |from: Unit, cut: Unit| match (from, cut, &self.wiring) {
             (Unit::Context(at), Unit::Memory(own), _) => at == own,
-            (Unit::Context(at), Unit::Hidden(0, own), Wiring::Recurrent(Feedback::Hidden)) => {
-                at == own
-            }
+            (
+                Unit::Context(at),
+                Unit::Hidden(0, own),
+                Wiring::Recurrent(Feedback::Hidden | Feedback::Gru | Feedback::Lstm),
+            ) => at == own,
             _ => from == cut,
         };
         for (copy, weights) in weights.chunks_mut(self.weight_count() / self.copies()).enumerate() {

@@ -61,6 +61,20 @@ pub enum Feedback {
     Outputs,
     /// The first hidden layer: an Elman network.
     Hidden,
+    /// The same, but that layer's units are gated recurrent units (Cho and others, 2014), from -1 to 1. Its weights are
+    /// those of three plain layers in turn: `reset`, `update` and `new`.
+    ///
+    /// ```text
+    /// unit = update * unit + (1 - update) * tanh(new), where new hears each unit times its reset
+    /// ```
+    Gru,
+    /// The same, but they are long short-term memories (Gers and others, 2000). Its weights are those of four plain
+    /// layers: `input`, `forget`, `new` and `output`.
+    ///
+    /// ```text
+    /// cell = forget * cell + input * tanh(new); unit = output * tanh(cell)
+    /// ```
+    Lstm,
 }
 
 impl Architecture {
@@ -92,6 +106,9 @@ impl Architecture {
             Wiring::Recurrent(Feedback::Hidden) => {
                 require(layers > 0, "feedback", "there is no hidden layer to feed back")?;
             }
+            Wiring::Recurrent(Feedback::Gru | Feedback::Lstm) => {
+                require(layers > 0, "hidden", "needs a first layer, for its units with gates")?;
+            }
             Wiring::Gated { gates } => {
                 let cause = format!("must name from 1 to {MOST_GATES} inputs");
                 require((1..=MOST_GATES).contains(&gates.len()), "gates", cause)?;
@@ -109,17 +126,39 @@ impl Architecture {
     /// How many weights the network has, biases included.
     pub fn weight_count(&self) -> usize {
         let sources = once(self.inputs() + self.context()).chain(self.hidden.iter().copied());
-        let units = self.hidden.iter().copied().chain(once(self.last_layer()));
+        let units = self
+            .hidden
+            .iter()
+            .copied()
+            .chain(once(self.last_layer()))
+            .enumerate()
+            .map(|(layer, units)| units * self.sums(layer));
         let in_a_copy: usize = sources.zip(units).map(|(from, to)| (from + 1) * to).sum();
         in_a_copy * self.copies()
     }
 
-    /// How many values are carried from one step to the next.
+    /// How many weighted sums each unit of a `layer` has, counting from the first hidden one.
+    pub(crate) fn sums(&self, layer: usize) -> usize {
+        match (layer, &self.wiring) {
+            (0, Wiring::Recurrent(Feedback::Gru)) => 3,
+            (0, Wiring::Recurrent(Feedback::Lstm)) => 4,
+            _ => 1,
+        }
+    }
+
+    /// How many values are carried from one step to the next: the context, and then any cells.
+    pub(crate) fn memory(&self) -> usize {
+        self.context() * if self.wiring == Wiring::Recurrent(Feedback::Lstm) { 2 } else { 1 }
+    }
+
+    /// How many values the first layer reads from the step before.
     pub(crate) fn context(&self) -> usize {
         match self.wiring {
             Wiring::Recurrent(Feedback::Memory(units)) => units,
             Wiring::Recurrent(Feedback::Outputs) => self.outputs,
-            Wiring::Recurrent(Feedback::Hidden) => self.hidden.first().copied().unwrap_or(0),
+            Wiring::Recurrent(Feedback::Hidden | Feedback::Gru | Feedback::Lstm) => {
+                self.hidden.first().copied().unwrap_or(0)
+            }
             _ => 0,
         }
     }

@@ -10,8 +10,10 @@ use crate::{Architecture, Feedback, Wiring};
 pub(crate) struct Cells<C> {
     architecture: Architecture,
     pub weights: Vec<C>,
-    /// What the first layer reads: the inputs times their gains, then the context.
+    /// What the first layer reads: the inputs times their gains, then the context. Any cells follow.
     sources: Vec<C>,
+    /// The weighted sums of a layer with gates.
+    gates: Vec<C>,
     /// The hidden layers and the last layer, one after another.
     units: Vec<C>,
     outputs: Vec<C>,
@@ -24,7 +26,8 @@ impl<C: Copy + Default> Cells<C> {
         let zeros = |length| vec![C::default(); length];
         Self {
             weights: zeros(architecture.weight_count()),
-            sources: zeros(architecture.inputs() + architecture.context()),
+            sources: zeros(architecture.inputs() + architecture.memory()),
+            gates: zeros(architecture.sums(0) * architecture.context()),
             units: zeros(architecture.hidden.iter().sum::<usize>() + architecture.last_layer()),
             outputs: zeros(architecture.outputs),
             copy: C::default(),
@@ -39,7 +42,7 @@ impl<C: Copy + Default> Cells<C> {
 
     #[inline(always)]
     pub fn step<R: Real<Cell = C>>(&mut self, token: R::Token, inputs: &[C]) -> &[C] {
-        let Self { architecture, weights, sources, units, outputs, copy: last_copy } = self;
+        let Self { architecture, weights, sources, gates, units, outputs, copy: last_copy } = self;
         assert_eq!(inputs.len(), architecture.inputs(), "wrong number of inputs for this network");
         let hidden = &architecture.hidden[..];
         let last = units.len() - architecture.last_layer();
@@ -52,6 +55,17 @@ impl<C: Copy + Default> Cells<C> {
                 propagate::<R>(token, hidden, weights, sources, units);
                 squash::<R>(token, &units[last..], outputs);
             }
+            Wiring::Recurrent(feedback @ (Feedback::Gru | Feedback::Lstm)) => {
+                let (first, later) = units.split_at_mut(hidden[0]);
+                let weights = if *feedback == Feedback::Gru {
+                    gru::<R>(token, weights, sources, gates, first)
+                } else {
+                    lstm::<R>(token, weights, sources, gates, first)
+                };
+                copy::<R>(token, first, &mut sources[inputs.len()..]);
+                propagate::<R>(token, &hidden[1..], weights, first, later);
+                squash::<R>(token, &units[last..], outputs);
+            }
             Wiring::Recurrent(feedback) => {
                 propagate::<R>(token, hidden, weights, sources, units);
                 squash::<R>(token, &units[last..], outputs);
@@ -61,7 +75,7 @@ impl<C: Copy + Default> Cells<C> {
                         squash::<R>(token, &units[last + outputs.len()..], context)
                     }
                     Feedback::Outputs => copy::<R>(token, outputs, context),
-                    Feedback::Hidden => copy::<R>(token, units, context),
+                    _ => copy::<R>(token, units, context),
                 }
             }
             Wiring::Gated { gates } => {
@@ -117,6 +131,58 @@ impl Cells<Lanes> {
     }
 }
 
+#[inline(always)]
+fn tanh<R: Real>(x: R) -> R {
+    logistic(x * 2.0) * 2.0 + -1.0
+}
+
+/// Activates a `layer` of gated recurrent units, and returns the weights that it did not use. It spoils the context.
+#[inline(always)]
+fn gru<'a, R: Real>(
+    token: R::Token,
+    weights: &'a [R::Cell],
+    sources: &mut [R::Cell],
+    sums: &mut [R::Cell],
+    layer: &mut [R::Cell],
+) -> &'a [R::Cell] {
+    let (size, first) = (layer.len(), sources.len() - layer.len());
+    let (gates, news) = sums.split_at_mut(2 * size);
+    let weights = weigh::<R>(token, weights, sources, gates);
+    copy::<R>(token, &sources[first..], layer);
+    for (context, reset) in sources[first..].iter_mut().zip(&*gates) {
+        (R::read(token, context) * logistic(R::read(token, reset))).write(context);
+    }
+    let weights = weigh::<R>(token, weights, sources, news);
+    for ((unit, update), new) in layer.iter_mut().zip(&gates[size..]).zip(&*news) {
+        let new = tanh(R::read(token, new));
+        (new + logistic(R::read(token, update)) * (R::read(token, unit) - new)).write(unit);
+    }
+    weights
+}
+
+/// The same for long short-term memories.
+#[inline(always)]
+fn lstm<'a, R: Real>(
+    token: R::Token,
+    weights: &'a [R::Cell],
+    sources: &mut [R::Cell],
+    sums: &mut [R::Cell],
+    layer: &mut [R::Cell],
+) -> &'a [R::Cell] {
+    let size = layer.len();
+    let (sources, cells) = sources.split_at_mut(sources.len() - size);
+    let weights = weigh::<R>(token, weights, sources, sums);
+    for (at, (unit, cell)) in layer.iter_mut().zip(cells).enumerate() {
+        let (input, forget) =
+            (logistic(R::read(token, &sums[at])), logistic(R::read(token, &sums[size + at])));
+        let kept =
+            forget * R::read(token, cell) + input * tanh(R::read(token, &sums[2 * size + at]));
+        kept.write(cell);
+        (logistic(R::read(token, &sums[3 * size + at])) * tanh(kept)).write(unit);
+    }
+    weights
+}
+
 /// Activates the hidden layers in `units`, and leaves the last layer there as weighted sums.
 #[inline(always)]
 fn propagate<R: Real>(
@@ -146,8 +212,12 @@ fn weigh<'a, R: Real>(
     sources: &[R::Cell],
     layer: &mut [R::Cell],
 ) -> &'a [R::Cell] {
-    // Two sums at a time share each load of a source, and hide each other's latency.
-    let (pairs, odd) = layer.as_chunks_mut::<2>();
+    // Several sums at a time share each load of a source, and hide each other's latency.
+    let (fours, rest) = layer.as_chunks_mut::<4>();
+    for four in fours {
+        weights = weigh_together::<R, 4>(token, weights, sources, four);
+    }
+    let (pairs, odd) = rest.as_chunks_mut::<2>();
     for pair in pairs {
         weights = weigh_together::<R, 2>(token, weights, sources, pair);
     }

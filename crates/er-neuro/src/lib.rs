@@ -11,8 +11,9 @@ mod network;
 pub use anatomy::{Lesion, Unit};
 pub use architecture::{Architecture, Feedback, Wiring};
 pub use circuit::{
-    Blueprint, Circuit, CircuitBreeder, CircuitSettings, Circuits, Ctrnn, Dynamics, Layout, Link,
-    Neuron, Plasticity, Ranges, Rule, RunningCircuit, Sensing, Sharing, Source,
+    Blueprint, Circuit, CircuitBreeder, CircuitSettings, Circuits, Ctrnn, Dynamics, GrowthSettings,
+    Layout, Link, NeatBreeder, Neuron, Plasticity, Ranges, Rule, RunningCircuit, Sensing, Sharing,
+    Source,
 };
 pub use coordinated::{Coordinated, Coordination, Module};
 pub use duplication::Modules;

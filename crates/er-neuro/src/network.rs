@@ -65,7 +65,7 @@ impl Networks {
         require(members > 0, "members", "a team needs at least one")?;
         Ok(Self {
             inputs: architecture.inputs(),
-            memories: vec![vec![Lanes::ZERO; architecture.context()]; members - 1],
+            memories: vec![vec![Lanes::ZERO; architecture.memory()]; members - 1],
             outputs: vec![Lanes::ZERO; architecture.outputs * members],
             cells: Cells::new(architecture),
         })

@@ -20,6 +20,8 @@ fn assorted() -> Vec<Architecture> {
         Wiring::Recurrent(Feedback::Memory(3)),
         Wiring::Recurrent(Feedback::Outputs),
         Wiring::Recurrent(Feedback::Hidden),
+        Wiring::Recurrent(Feedback::Gru),
+        Wiring::Recurrent(Feedback::Lstm),
         Wiring::Gated { gates: vec![4, 0] },
         Wiring::EmergentModular { modules: 3 },
     ];
@@ -48,6 +50,9 @@ fn by_the_book(
         Wiring::Recurrent(Feedback::Memory(units)) => (shape.outputs + units, *units, 0),
         Wiring::Recurrent(Feedback::Outputs) => (shape.outputs, shape.outputs, 0),
         Wiring::Recurrent(Feedback::Hidden) => (shape.outputs, shape.hidden[0], 0),
+        Wiring::Recurrent(Feedback::Gru | Feedback::Lstm) => {
+            return with_gates(shape, weights, inputs, context);
+        }
         Wiring::Gated { gates } => {
             let copy = gates
                 .iter()
@@ -91,6 +96,51 @@ fn by_the_book(
         _ => {}
     }
     top[..shape.outputs].to_vec()
+}
+
+/// The same for a first layer with gates. The `memory` is its units, and then their cells.
+fn with_gates(
+    shape: &Architecture,
+    weights: &[f32],
+    inputs: &[f32],
+    memory: &mut Vec<f64>,
+) -> Vec<f64> {
+    let (size, mut weights) = (shape.hidden[0], weights.iter().map(|&weight| f64::from(weight)));
+    let mut layer = |size: usize, sources: &[f64], squash: fn(f64) -> f64| -> Vec<f64> {
+        (0..size)
+            .map(|_| {
+                squash(
+                    [&1.0]
+                        .into_iter()
+                        .chain(sources)
+                        .map(|source| source * weights.next().unwrap())
+                        .sum(),
+                )
+            })
+            .collect()
+    };
+    let logistic = |sum: f64| 1.0 / (1.0 + libm::exp(-sum));
+    memory.resize(2 * size, 0.0);
+    let (units, cells) = memory.split_at_mut(size);
+    let inputs: Vec<_> =
+        inputs.iter().zip(&shape.gains).map(|(input, gain)| f64::from(input * gain)).collect();
+    let sources = [&inputs[..], units].concat();
+    let [first, second] = [(); 2].map(|()| layer(size, &sources, logistic));
+    if shape.wiring == Wiring::Recurrent(Feedback::Gru) {
+        let heard: Vec<_> = units.iter().zip(first).map(|(unit, reset)| unit * reset).collect();
+        let new = layer(size, &[inputs, heard].concat(), libm::tanh);
+        (0..size).for_each(|at| units[at] = second[at] * units[at] + (1.0 - second[at]) * new[at]);
+    } else {
+        let (new, output) = (layer(size, &sources, libm::tanh), layer(size, &sources, logistic));
+        for at in 0..size {
+            cells[at] = second[at] * cells[at] + first[at] * new[at];
+            units[at] = output[at] * libm::tanh(cells[at]);
+        }
+    }
+    shape.hidden[1..]
+        .iter()
+        .chain([&shape.outputs])
+        .fold(units.to_vec(), |sources, &size| layer(size, &sources, logistic))
 }
 
 #[test]

@@ -5,13 +5,17 @@ use er_lanes::{Lanes, Real, Vec2};
 
 /// A wall or a finger, with no thickness.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Segment<T = f32> {
+pub struct Segment<T = f32> {
+    /// One end.
     pub start: Vec2<T>,
+    /// The other.
     pub end: Vec2<T>,
+    /// One over the square of its length.
     pub inverse_length_squared: T,
 }
 
 impl Segment {
+    /// The one between these points.
     pub fn new(start: Vec2, end: Vec2) -> Self {
         // The floor makes a segment of no length behave as a point.
         let inverse_length_squared = 1.0 / (end - start).length_squared().max(1e-20);
@@ -19,19 +23,19 @@ impl Segment {
     }
 
     /// Where a segment that is not level has this `y`.
-    pub fn x_at(self, y: f32) -> f32 {
+    pub(crate) fn x_at(self, y: f32) -> f32 {
         let along = self.end - self.start;
         self.start.x + along.x * ((y - self.start.y) / along.y)
     }
 
-    pub fn cuts(self, disc: Disc) -> bool {
+    pub(crate) fn cuts(self, disc: Disc) -> bool {
         self.offset_to(disc.centre).length_squared() < disc.radius * disc.radius
     }
 }
 
 impl Segment<Lanes> {
     #[inline]
-    pub fn set(&mut self, lane: usize, wall: Segment) {
+    pub(crate) fn set(&mut self, lane: usize, wall: Segment) {
         self.start.set(lane, wall.start);
         self.end.set(lane, wall.end);
         self.inverse_length_squared[lane] = wall.inverse_length_squared;
@@ -40,7 +44,7 @@ impl Segment<Lanes> {
 
 impl<R: Real> Segment<R> {
     #[inline(always)]
-    pub fn read(token: R::Token, cell: &Segment<R::Cell>) -> Self {
+    pub(crate) fn read(token: R::Token, cell: &Segment<R::Cell>) -> Self {
         Self {
             start: Vec2::read(token, &cell.start),
             end: Vec2::read(token, &cell.end),
@@ -126,9 +130,9 @@ impl<R: Real> Pose<R> {
         }
     }
 
-    /// The pose at the end of an arc of length `travel` that turns by `turn` radians.
+    /// The pose at the end of an arc of length `travel` that turns by `turn` radians, up to 0.75.
     #[inline(always)]
-    pub(crate) fn after(self, travel: R, turn: R) -> Self {
+    pub fn after(self, travel: R, turn: R) -> Self {
         let half = turn * 0.5;
         let sinc = small_sinc(half);
         let half_turn = Vec2::new(small_cos(half), sinc * half);
@@ -141,7 +145,7 @@ impl<R: Real> Pose<R> {
 
     /// A point of the world, in the robot's frame.
     #[inline(always)]
-    pub(crate) fn to_local(self, point: Vec2<R>) -> Vec2<R> {
+    pub fn to_local(self, point: Vec2<R>) -> Vec2<R> {
         (point - self.position).seen_along(self.heading)
     }
 
@@ -168,7 +172,8 @@ pub(crate) fn pseudo_angle<R: Real>(vector: Vec2<R>) -> R {
 
 /// A ray from the origin, and the nearest thing that it has hit so far.
 #[derive(Clone, Copy)]
-pub(crate) struct Ray<R> {
+pub struct Ray<R> {
+    /// A unit vector.
     pub direction: Vec2<R>,
     /// Negative if the origin is already past the surface.
     pub distance: R,

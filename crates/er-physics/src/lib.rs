@@ -40,7 +40,7 @@ pub use battery::Battery;
 pub use clutter::Clutter;
 pub use engine::EngineKind;
 pub use genes::{Evolvable, Variants, Visitor};
-pub use geometry::{Disc, Pose};
+pub use geometry::{Disc, Pose, Ray, Segment};
 pub use maze::Maze;
 pub use model::Model;
 pub use names::check_name;

@@ -79,6 +79,14 @@ pub(crate) struct Mount {
 }
 
 impl RingKind {
+    /// Whether the engine casts such a `ring`'s rays as fans, sixteen robots at a time, on a robot of this `radius`. That
+    /// is quicker for a few short rays. Many or long ones are cast one robot at a time.
+    pub(crate) fn is_fanned(self, ring: &Ring, radius: f32) -> bool {
+        let is_slight = ring.sensors() * ring.rays <= 12 && ring.range.high <= 16.0 * radius;
+        self == Self::Infrared
+            || is_slight && matches!(self, Self::Sonar | Self::RangeFinder | Self::Whisker)
+    }
+
     /// Every kind.
     pub const ALL: [Self; 7] = [
         Self::Infrared,

@@ -11,7 +11,7 @@ use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
 use crate::robot::MOST_ROBOTS;
 use crate::world::{COORDINATES, GAPS};
-use crate::{EngineKind, Object, ObjectKind, RingKind, Robot, Sensor, Signal, World};
+use crate::{EngineKind, Object, ObjectKind, Robot, Sensor, Signal, World};
 
 const MOST_RAYS: usize = 200_000;
 const MOST_STROKES: f32 = 1000.0;
@@ -157,9 +157,15 @@ impl Setup {
 
     /// The range of a team's infrared sensors, or 0 if none is read.
     pub(crate) fn longest_fan(&self, team: usize) -> f32 {
-        let is_infrared = |(sensor, _)| matches!(sensor, Sensor::Ring(RingKind::Infrared, _));
-        let is_read = self.readings(team, 0).any(is_infrared);
-        if is_read { self.robots[team].rings[&RingKind::Infrared].range.high } else { 0.0 }
+        let Robot { rings, body, .. } = &self.robots[team];
+        let is_read = |kind| {
+            self.readings(team, 0)
+                .any(|(sensor, _)| matches!(sensor, Sensor::Ring(own, _) if own == kind))
+        };
+        let fanned = rings
+            .iter()
+            .filter(|&(&kind, ring)| kind.is_fanned(ring, body.radius.high) && is_read(kind));
+        fanned.map(|(_, ring)| ring.range.high).fold(0.0, f32::max)
     }
 
     /// The farthest that a wheel of `robot` can roll in a step.

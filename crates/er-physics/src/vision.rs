@@ -23,7 +23,7 @@ pub struct Vision {
 
 impl Vision {
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
-        self.field.check_exact("field", 0.001..=6.2832)?;
+        self.field.check_exact("field", 0.001..=360.001_f32.to_radians())?;
         self.range.map_or(Ok(()), |range| range.check_exact("range", 0.001..=1000.0))
     }
 }

@@ -5,7 +5,7 @@
 /** @typedef {{ place: Column[] | null, trail: number | null, attributes: [number, string, Column][] }} Mover */
 /** @typedef {"ticks" | "colours" | "unbounded" | "level" | "centred"} Style */
 /** @typedef {{ group: string, style: Style, name: string, values: Column, gaps: number[], labels: Record<string, string | undefined> }} Strip */
-/** @typedef {{ note: string, steps: Column, parts: Mover[], strips: Strip[] }} Reel */
+/** @typedef {{ stage: number, note: string, steps: Column, parts: Mover[], strips: Strip[] }} Reel */
 
 const SVG = "http://www.w3.org/2000/svg";
 /** The speed at first is the slowest, from real time up, at which the trial takes no longer. */
@@ -213,7 +213,8 @@ class Player {
     this.stages = this.choices.flatMap(({ id, value }) => {
       const holder = find(`#${id}-stage`, HTMLElement);
       holder.hidden = value === "";
-      return holder.hidden ? [] : [new Stage(holder, this.templates[Number(value)], this.reels[Number(value)])];
+      const reel = this.reels[Number(value)];
+      return holder.hidden ? [] : [new Stage(holder, this.templates[reel.stage], reel)];
     });
     this.last = Math.max(...this.stages.map((stage) => stage.last));
     this.scrub.max = `${this.last}`;
@@ -275,6 +276,18 @@ class Player {
    */
   listen(root) {
     for (const choice of this.choices) choice.addEventListener("change", () => this.load());
+    const member = make("option", { textContent: "A member" });
+    for (const spot of document.querySelectorAll("[data-reel]")) {
+      spot.addEventListener("click", () => {
+        member.value = `${Number(root.dataset.firstMember) + Number(spot.getAttribute("data-reel"))}`;
+        this.choices[0].append(member);
+        this.choices[0].value = member.value;
+        this.pause();
+        this.load();
+        this.toggle();
+        root.scrollIntoView();
+      });
+    }
     this.button.addEventListener("click", () => this.toggle());
     find("#back", HTMLElement).addEventListener("click", () => this.nudge(-1));
     find("#forward", HTMLElement).addEventListener("click", () => this.nudge(1));

@@ -25,6 +25,7 @@ writeFileSync(
 );
 er("run", "sensor-failure", "--out", "rules", "--set", "search.generations=1", "--set", "extra_test=[]", "--set", "test.trials=16");
 er("run", "predator-prey", "--out", "rivals", "--set", "search.generations=6", "--set", "test.trials=8");
+er("run", "illuminated-maze", "--out", "archive", "--set", "search.generations=3", "--set", "trial.steps=100");
 er("study", "study.toml", "--out", "study");
 
 const browser = await chromium.launch({
@@ -117,7 +118,16 @@ test("it switches trial, and sets an early generation beside the champion", () =
     assert.notEqual(await picture(page, "right"), start);
   }));
 
-for (const name of ["rules", "rivals"]) {
+test("a click on a cell of the archive replays its elite", () =>
+  visit("archive", async (page) => {
+    const cell = page.locator("[data-reel]").last();
+    const [, member] = (await cell.textContent()).match(/Member (\d+),/);
+    await cell.click();
+    await page.waitForFunction(() => document.querySelector("#scrub").value > 3);
+    assert.match(await page.textContent("#left-stage .caption"), new RegExp(`member ${member} on fast`));
+  }));
+
+for (const name of ["rules", "rivals", "archive"]) {
   test(`the page of ${name} fits a phone`, () =>
     visit(name, async (page) => assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360), { viewport: { width: 360, height: 740 } }));
 }

@@ -1,5 +1,7 @@
 //! A robot on a line learns which of its behaviours should overrule which.
 
+#![expect(clippy::print_stdout, reason = "an example")]
+
 use er_rl::{Architect, Behaviour, Knowledge, Seed, Stack, StackSettings, Structure};
 
 const NAMES: [&str; 3] = ["go on", "dance", "stop at the edge"];

@@ -6,7 +6,7 @@ use er_lanes::setting::{BadSetting, require};
 use er_lanes::{LANES, LaneSet, Lanes, Seed, Stream, Vec2};
 use er_physics::Channel;
 
-use crate::rig::{Plant, Ports, chosen};
+use crate::rig::{Plant, Ports, chosen, floor};
 
 /// Its signals are the reward and then the cues.
 pub(crate) struct Cues {
@@ -64,23 +64,30 @@ impl Plant for Cues {
     }
 
     fn scenery(&self) -> Vec<Figure> {
-        let width = self.precedence.len().max(4) as f32;
-        let outline =
-            [[0.0, 0.0], [width, 0.0], [width, 1.0], [0.0, 1.0]].map(|[x, y]| Vec2::new(x, y));
-        vec![Figure::new(Shape::Area(vec![outline.to_vec()]), Ink::Floor)]
+        lamp_board(self.precedence.len())
     }
 
     fn draw(&self, lane: usize, signals: &[Lanes]) -> Vec<Part> {
-        let lamp = |(cue, is_on): (usize, &Lanes)| Part {
-            label: cue.to_string(),
-            ..Part::at(
-                Vec2::new(cue as f32 + 0.5, 0.5),
-                vec![Figure {
-                    strength: 0.15 + 0.85 * is_on[lane],
-                    ..Figure::new(Shape::Disc(Vec2::default(), 0.4), Ink::Lamp)
-                }],
-            )
-        };
-        signals[1..].iter().enumerate().map(lamp).collect()
+        lamps(&signals[1..], lane)
     }
+}
+
+/// The ground for a row of this many [`lamps`].
+pub(crate) fn lamp_board(count: usize) -> Vec<Figure> {
+    vec![floor([0.0, 0.0], [count.max(4) as f32, 1.0])]
+}
+
+/// A numbered lamp for each of some `signals`.
+pub(crate) fn lamps(signals: &[Lanes], lane: usize) -> Vec<Part> {
+    let lamp = |(number, signal): (usize, &Lanes)| {
+        let light = Figure {
+            strength: 0.15 + 0.85 * signal[lane].clamp(0.0, 1.0),
+            ..Figure::new(Shape::Disc(Vec2::default(), 0.4), Ink::Lamp)
+        };
+        Part {
+            label: number.to_string(),
+            ..Part::at(Vec2::new(number as f32 + 0.5, 0.5), vec![light])
+        }
+    };
+    signals.iter().enumerate().map(lamp).collect()
 }

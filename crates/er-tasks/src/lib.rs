@@ -6,10 +6,13 @@
 
 mod arena;
 mod cues;
+mod examples;
 pub mod formula;
 mod legs;
 mod lifting;
 mod mountain_car;
+mod navigator;
+mod poles;
 mod puzzles;
 mod referee;
 mod rig;
@@ -19,7 +22,9 @@ mod signals;
 mod trial;
 
 pub use arena::ArenaTask;
+pub use examples::Example;
 pub use legs::{Crawler, FootPath, FootPaths, Leg, Locus, Quadruped};
+pub use navigator::Labyrinth;
 pub use puzzles::{Board, Cells, Grid, Payday, Puzzle, TaxiRules};
 pub use rig::{Ports, Rig, RigKind};
 pub use routine::{Behaviour, Routine};

@@ -10,7 +10,7 @@ use er_lanes::picture::{Figure, GaugeKind, Ink, Part, Shape};
 use er_lanes::{LaneSet, Lanes, Seed, Vec2};
 use er_physics::Channel;
 
-use crate::rig::{Plant, Ports};
+use crate::rig::{Plant, Ports, floor};
 
 pub(crate) const LIFTERS: usize = 3;
 /// The signals are each robot's height, the tilt, and then these for each robot.
@@ -85,11 +85,9 @@ impl Plant for Lifters {
     }
 
     fn scenery(&self) -> Vec<Figure> {
-        let outline =
-            [[-3.0, 0.0], [3.0, 0.0], [3.0, 4.0], [-3.0, 4.0]].map(|[x, y]| Vec2::new(x, y));
         let metres = (0..4_u8).map(|height| [-3.0, 3.0].map(|x| Vec2::new(x, height.into())));
         vec![
-            Figure::new(Shape::Area(vec![outline.to_vec()]), Ink::Floor),
+            floor([-3.0, 0.0], [3.0, 4.0]),
             Figure { strength: 0.2, ..Figure::new(Shape::Lines(metres.collect()), Ink::Wall) },
         ]
     }

@@ -1,14 +1,14 @@
 //! A whole genome as a kind that can be varied: each part has its own operators.
 
-use er_genome::{Choices, Crossover, Random, Variation};
+use er_genome::{Choices, Crossover, Kinship, Random, Variation};
 use er_lanes::setting::BadSetting;
-use er_neuro::CircuitBreeder;
+use er_neuro::{CircuitBreeder, NeatBreeder};
 use er_rules::{Classifiers, RuleBreeder, TreeBreeder};
 use serde::{Deserialize, Serialize};
 
 use super::weights::Weights;
 use super::{Design, Form, Genes, Genome, Parts, Program};
-use crate::scenario::search::Shaping;
+use crate::scenario::search::{SearchKind, Shaping};
 use crate::scenario::sections::Sections;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub(crate) struct Breeder {
 enum ProgramBreeder {
     /// With whether a random one starts at its centre crossing.
     Circuit(CircuitBreeder, bool),
+    Neat(NeatBreeder),
     Rules(RuleBreeder),
     Tree(TreeBreeder),
     /// A classifier system, a learner or a stack starts as this, and then changes itself.
@@ -59,6 +60,12 @@ impl Breeder {
                     .push(ProgramBreeder::Blank(Program::Classifiers(Classifiers::empty(parts)))),
                 (_, Form::Learner(_)) => {
                     programs.push(ProgramBreeder::Blank(Program::Learner(Default::default())))
+                }
+                (_, Form::Circuit(dynamics)) if search.kind == SearchKind::Neat => {
+                    programs.push(ProgramBreeder::Neat(
+                        NeatBreeder::new(*dynamics, search.growth)
+                            .map_err(|bad| bad.under("growth"))?,
+                    ));
                 }
                 (_, Form::Circuit(dynamics)) => {
                     let circuits = CircuitBreeder::new(*dynamics, search.circuit)
@@ -104,6 +111,7 @@ impl Breeder {
                     }
                     Program::Circuit(circuit)
                 }
+                ProgramBreeder::Neat(circuits) => Program::Circuit(circuits.random(random)),
                 ProgramBreeder::Rules(rules) => Program::Rules(rules.random(random)),
                 ProgramBreeder::Tree(trees) => Program::Tree(trees.random(random)),
                 ProgramBreeder::Blank(blank) => blank.clone(),
@@ -144,6 +152,9 @@ impl Variation for Breeder {
                 (ProgramBreeder::Circuit(circuits, _), Program::Circuit(own)) => {
                     circuits.mutate(own, random)
                 }
+                (ProgramBreeder::Neat(circuits), Program::Circuit(own)) => {
+                    circuits.mutate(own, random)
+                }
                 (ProgramBreeder::Rules(rules), Program::Rules(own)) => rules.mutate(own, random),
                 (ProgramBreeder::Tree(trees), Program::Tree(own)) => trees.mutate(own, random),
                 _ => {}
@@ -166,6 +177,11 @@ impl Variation for Breeder {
                 ) => {
                     circuits.cross(own, other, style, random);
                 }
+                (
+                    ProgramBreeder::Neat(circuits),
+                    Program::Circuit(own),
+                    Program::Circuit(other),
+                ) => circuits.cross(own, other, style, random),
                 (ProgramBreeder::Rules(rules), Program::Rules(own), Program::Rules(other)) => {
                     rules.cross(own, other, style, random);
                 }
@@ -180,5 +196,22 @@ impl Variation for Breeder {
                 _ => {}
             }
         }
+    }
+
+    fn approach(&self, genome: &mut Genome, mate: &Genome, share: f32) {
+        self.weights.approach(&mut genome.weights, &mate.weights, share);
+    }
+}
+
+/// Only the circuits that NEAT grows count.
+impl Kinship for Breeder {
+    fn distance(&self, one: &Genome, other: &Genome) -> f64 {
+        let distance = |pair: (&ProgramBreeder, (&Program, &Program))| match pair {
+            (ProgramBreeder::Neat(circuits), (Program::Circuit(one), Program::Circuit(other))) => {
+                circuits.distance(one, other)
+            }
+            _ => 0.0,
+        };
+        self.programs.iter().zip(one.programs.iter().zip(&other.programs)).map(distance).sum()
     }
 }

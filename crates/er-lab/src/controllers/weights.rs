@@ -81,6 +81,15 @@ impl Weights {
         });
     }
 
+    /// The genes of the `mate` of some `weights`, which stand in for any module that is dormant in it.
+    fn genes_of(&self, mate: &[f32], weights: &[f32]) -> Vec<f32> {
+        let mut mate = mate.to_vec();
+        for &(first, modules) in &self.modular {
+            modules.complete(&mut mate[first..], &weights[first..]);
+        }
+        self.spans.genes(mate)
+    }
+
     /// Makes a `change` to the genes of some `weights`. A dormant module stays so.
     fn vary(&self, weights: &mut Vec<f32>, change: impl FnOnce(&mut Vec<f32>)) {
         let dormant: Vec<_> = self
@@ -128,11 +137,7 @@ impl Variation for Weights {
         style: Crossover,
         random: &mut Random,
     ) {
-        let mut mate = mate.clone();
-        for &(first, modules) in &self.modular {
-            modules.complete(&mut mate[first..], &weights[first..]);
-        }
-        let mate = self.spans.genes(mate);
+        let mate = self.genes_of(mate, weights);
         self.vary(weights, |genes| match &self.encoding {
             Encoding::Reals(reals) => reals.cross(genes, &mate, style, random),
             Encoding::Bits(strings) => {
@@ -141,5 +146,12 @@ impl Variation for Weights {
                 *genes = strings.decode(&string);
             }
         });
+    }
+
+    fn approach(&self, weights: &mut Vec<f32>, mate: &Vec<f32>, share: f32) {
+        if let Encoding::Reals(reals) = &self.encoding {
+            let mate = self.genes_of(mate, weights);
+            self.vary(weights, |genes| reals.approach(genes, &mate, share));
+        }
     }
 }

@@ -18,8 +18,8 @@ pub use self::trace::Trace;
 use crate::method::{self, Finalist};
 use crate::seeds::{Purpose, seeds};
 use crate::{
-    Brain, Champion, Design, Error, Experiment, Genome, Override, Plan, RunFolder, Score,
-    TrialScore,
+    Brain, Champion, Collection, Design, Error, Experiment, Genome, Override, Plan, RunFolder,
+    Score, TrialScore,
 };
 
 /// Which test trial to watch.
@@ -66,6 +66,10 @@ pub struct Replay {
     pub trials: Vec<TrialScore>,
     /// The generations before it whose leaders were kept.
     pub earlier: Vec<u64>,
+    /// The archive or the front of a finished run that has one.
+    pub collection: Option<Collection>,
+    /// The number of the member of that which is shown in place of the champion, if one is.
+    pub member: Option<usize>,
     genome: Genome,
     gallery: Vec<Finalist>,
 }
@@ -104,6 +108,13 @@ impl Replay {
             None => Score::of(&genome, &experiment, experiment.test_engine())?.each,
         };
         let fits_plan = Design::difference(plan.test.designs(), experiment.designs()).is_none();
+        let explores = is_finished
+            && fits_plan
+            && plan.stages.iter().any(|stage| stage.experiment.sections.search.explores());
+        let collection = match checkpoint.as_ref().filter(|_| explores) {
+            Some(checkpoint) => method::start(plan, Some(&checkpoint.method))?.collection(),
+            None => None,
+        };
         let mut gallery = checkpoint.map(|checkpoint| checkpoint.gallery).unwrap_or_default();
         gallery.retain(|leader| leader.generation < champion.generation && fits_plan);
         let earlier = gallery.iter().map(|leader| leader.generation).collect();
@@ -114,9 +125,38 @@ impl Replay {
             generation: champion.generation,
             trials,
             earlier,
+            collection,
+            member: None,
             genome,
             gallery,
         }))
+    }
+
+    /// The same for the member of its [`collection`](Self::collection) that has this `number`, from 1.
+    pub fn of_member(self, number: usize) -> Result<Self, Error> {
+        let members = self.collection.as_ref().map_or(&[][..], |it| &it.members);
+        let cause = match members.len() {
+            0 => "this run has no archive or front".to_owned(),
+            count => format!("those in collection.csv are numbered from 1 to {count}"),
+        };
+        let genome = members
+            .get(number.wrapping_sub(1))
+            .ok_or_else(|| self.experiment.blame(BadSetting::new("--member", cause)))?
+            .genome
+            .clone();
+        let trials = Score::of(&genome, &self.experiment, self.experiment.test_engine())?.each;
+        Ok(Self { genome, trials, member: Some(number), earlier: Vec::new(), ..self })
+    }
+
+    /// Begins a `trial` of any `genome` for this experiment, on the quickest engine.
+    pub fn trace_of(&self, genome: &Genome, trial: usize) -> Result<Trace, Error> {
+        Trace::new(
+            &self.experiment,
+            self.experiment.quickest_engine(),
+            genome,
+            trial,
+            self.seed(trial),
+        )
     }
 
     /// The controller of each team.

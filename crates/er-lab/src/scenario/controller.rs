@@ -184,6 +184,10 @@ enum Kind {
     FeedForward,
     /// The first layer also reads values from the step before.
     Recurrent,
+    /// The first `hidden` layer is of gated recurrent units.
+    Gru,
+    /// It is of long short-term memories.
+    Lstm,
     /// A copy of the network for each on/off state of the `gates`.
     Gated,
     /// Each output has pairs of a driver and a selector. The driver with the most active selector
@@ -248,6 +252,8 @@ impl ControllerSection {
                 };
                 self.network(interface, Wiring::Recurrent(feedback))?
             }
+            Kind::Gru => self.network(interface, Wiring::Recurrent(Feedback::Gru))?,
+            Kind::Lstm => self.network(interface, Wiring::Recurrent(Feedback::Lstm))?,
             Kind::Gated => {
                 let names = || interface.inputs.iter().map(|input| &input.name);
                 let find = |gate: &String| {

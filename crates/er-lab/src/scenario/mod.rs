@@ -8,6 +8,7 @@ mod defaults;
 mod difference;
 mod document;
 mod experiment;
+mod fit;
 mod map;
 mod overrides;
 mod parameter;

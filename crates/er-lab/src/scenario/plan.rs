@@ -214,7 +214,11 @@ impl Plan {
             _ if self.test.syllabus.is_some() => learning::MEASURES.map(String::from).to_vec(),
             _ if self.embedded().is_some() => embedded::measures(self.stages.len()),
             Some(last) if last.kind == SearchKind::Embodied => vec![embodied::MEASURE.to_owned()],
-            _ => self.rivals().iter().flatten().map(|team| format!("progress.{team}")).collect(),
+            _ => {
+                let sides =
+                    self.rivals().into_iter().flatten().map(|team| format!("progress.{team}"));
+                sides.chain([crate::evolution::EVALUATIONS.to_owned()]).collect()
+            }
         }
     }
 

@@ -1,8 +1,11 @@
 //! A scenario's `[search]`.
 
-use er_evo::{EsSettings, GaSettings, MicrobialSettings, PolicyGradientSettings};
+use er_evo::{
+    CmaSettings, EsSettings, GaSettings, MapElitesSettings, MicrobialSettings, NeatSettings,
+    NoveltySettings, PolicyGradientSettings,
+};
 use er_lanes::setting::{BadSetting, require, require_within};
-use er_neuro::CircuitSettings;
+use er_neuro::{CircuitSettings, GrowthSettings};
 use er_physics::EngineKind;
 use er_rl::StackSettings;
 use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
@@ -13,7 +16,7 @@ use super::coevolution::{
     Coevolution, CompetitionSection, CooperationSection, EmbodiedSection, EnvironmentsSection,
 };
 use super::sections::{Sections, check_trials};
-use crate::controllers::{Breeder, Genes, Parts};
+use crate::controllers::{Breeder, Parts};
 use crate::stacks::Inheritance;
 use crate::{Design, Form};
 
@@ -26,6 +29,8 @@ const MOST_GENES_AT_ONCE: usize = 250_000_000;
 pub(crate) struct Search {
     /// The optimiser.
     pub kind: SearchKind,
+    /// What the optimiser is told to seek.
+    pub objective: Objective,
     /// What runs its trials.
     pub engine: EngineKind,
     /// The most in each stage.
@@ -58,7 +63,19 @@ pub(crate) struct Search {
     pub microbial: MicrobialSettings,
     /// For the policy gradient.
     pub policy_gradient: PolicyGradientSettings,
-    /// For circuits.
+    /// For CMA-ES.
+    pub cma: CmaSettings,
+    /// For NEAT's species.
+    pub neat: NeatSettings,
+    /// For its circuits.
+    pub growth: GrowthSettings,
+    /// For MAP-Elites.
+    pub map_elites: MapElitesSettings,
+    /// For NSGA-II: the `trial.terms` that it maximises. It crosses at `ga.crossover_rate`.
+    pub objectives: Vec<String>,
+    /// For novelty search.
+    pub novelty: NoveltySettings,
+    /// For circuits, under any other optimiser.
     pub circuit: CircuitSettings,
     /// For rule sets.
     pub rules: RuleSettings,
@@ -113,6 +130,14 @@ pub(crate) enum SearchKind {
     Es,
     /// Kohl and Stone's policy gradient, by finite differences. It too varies only numbers.
     PolicyGradient,
+    /// CMA-ES. It too varies only numbers.
+    Cma,
+    /// NEAT, which grows a controller of the kind `"circuit"`.
+    Neat,
+    /// MAP-Elites, over the descriptors in `trial.behaviour`.
+    MapElites,
+    /// NSGA-II, over the `objectives`.
+    Nsga,
     /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
     /// trials.
     Lifetime,
@@ -121,11 +146,20 @@ pub(crate) enum SearchKind {
     Embodied,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Objective {
+    /// The fitness.
+    Fitness,
+    /// Novelty in the descriptors of `trial.behaviour`. The champion is still the fittest that is found.
+    Novelty,
+}
+
 /// The genes that are numbers: those of networks, foot paths and bodies.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct GenomeSection {
-    /// What a gene is. The strategy and the gradient always use reals.
+    /// What a gene is. The strategies and the gradient always use reals.
     pub kind: GenomeKind,
     /// Genes start from -`range` to `range`, and a genetic algorithm keeps them there. For a number that has a
     /// range of its own, these stand for its ends.
@@ -156,6 +190,13 @@ impl Default for Search {
     fn default() -> Self {
         Self {
             kind: SearchKind::Ga,
+            objective: Objective::Fitness,
+            cma: CmaSettings::default(),
+            neat: NeatSettings::default(),
+            growth: GrowthSettings::default(),
+            map_elites: MapElitesSettings::default(),
+            objectives: Vec::new(),
+            novelty: NoveltySettings::default(),
             engine: EngineKind::Fast,
             generations: 100,
             populations: 1,
@@ -201,7 +242,7 @@ impl Default for GenomeSection {
 }
 
 impl Search {
-    /// How many genomes a generation tries, over all populations. A team or a game counts as one.
+    /// The most genomes that a generation tries, over all populations. A team or a game counts as one.
     pub fn genomes(&self) -> usize {
         let members = if matches!(self.kind, SearchKind::Lifetime | SearchKind::Embodied) {
             1
@@ -213,7 +254,8 @@ impl Search {
             Coevolution::Cooperative => self.cooperation.teams,
             Coevolution::Competitive => 2 * self.competition.count,
         };
-        self.populations * members * outings
+        let growth = if self.kind == SearchKind::Cma { 1 << self.cma.doublings.min(10) } else { 1 };
+        self.populations * members * outings * growth
     }
 
     /// How many trials each of those has.
@@ -288,26 +330,6 @@ impl Search {
         require_within("genome.bits", self.genome.bits, 1..=16)?;
         require_within("genome.redraw", self.genome.redraw, 0.0..=1.0)?;
         require_within("genome.duplication", self.genome.duplication, 0.0..=1.0)?;
-        self.es.check().map_err(|bad| bad.under("es"))?;
-        self.microbial.check().map_err(|bad| bad.under("microbial"))?;
-        self.policy_gradient.check().map_err(|bad| bad.under("policy_gradient"))?;
-        if matches!(self.kind, SearchKind::Es | SearchKind::PolicyGradient) {
-            let cause =
-                r#"this optimiser varies only weights and other numbers; use "ga" or "microbial""#;
-            let are_weights =
-                self.evolved(designs)?.0.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
-            require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
-        }
-        let breeds = matches!(self.kind, SearchKind::Ga | SearchKind::Microbial);
-        require(
-            breeds || self.genome.duplication == 0.0,
-            "genome.duplication",
-            r#"needs `kind = "ga"` or `"microbial"`"#,
-        )?;
-        match self.kind {
-            SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
-            SearchKind::Es => EsSettings::check_population(self.population),
-            _ => Ok(()),
-        }
+        self.check_optimiser(sections, designs)
     }
 }

@@ -22,6 +22,7 @@ pub(super) const PROGRESS: &str = "progress.csv";
 const CHAMPION: &str = "champion.json";
 const TEXT: &str = "champion.txt";
 const VALUES: &str = "values.csv";
+const COLLECTION: &str = "collection.csv";
 const POLICY: &str = "policy.csv";
 const TRIALS: &str = "trials.csv";
 const TOURNAMENT: &str = "tournament.csv";
@@ -213,6 +214,7 @@ impl RunFolder {
             save(&self.file(VALUES), to_csv(&rows.collect::<Vec<_>>()))?;
             save(&self.file(POLICY), learning.policy_csv(automaton))?;
         }
+        summary.collection.iter().try_for_each(|it| save(&self.file(COLLECTION), it.to_csv()))?;
         save(&self.file(TRIALS), to_csv(&summary.test.each))?;
         if let Some(Tournament { generations, scores }) = &summary.tournament {
             let pairs = generations

@@ -20,6 +20,7 @@ const LONGEST_STEM: usize = 48;
 pub(super) struct ConditionSection {
     name: String,
     pub seeds: Option<usize>,
+    pub scenario: Option<String>,
     #[serde(default)]
     set: Table,
 }
@@ -28,6 +29,8 @@ pub(super) struct ConditionSection {
 pub(super) struct Condition {
     pub name: String,
     pub seeds: usize,
+    /// The name or the path of its scenario.
+    pub scenario: String,
     /// Its overrides in order, each with the key of the study that gives it.
     pub changes: Vec<(Override, String)>,
     /// What its plan measures, and the index of that plan's last stage, once those are known.
@@ -48,20 +51,30 @@ impl Condition {
         );
 
         let (mut conditions, mut names) = (Vec::new(), HashSet::new());
-        for (index, ConditionSection { name, seeds, set }) in study.condition.iter().enumerate() {
+        for (index, ConditionSection { name, seeds, scenario, set }) in
+            study.condition.iter().enumerate()
+        {
             let key = format!("condition.{index}");
             check_label(&format!("{key}.name"), name)?;
             require(names.insert(name), format!("{key}.name"), "another condition has this name")?;
             let changes = [&common[..], &written_at(&format!("{key}.set"), set)].concat();
             let seeds = seeds.unwrap_or(study.seeds);
             require_within(format!("{key}.seeds"), seeds, 1..=MOST_RUNS)?;
-            conditions.push(Self { name: name.clone(), seeds, changes, ..Self::default() });
+            let scenario = scenario.as_ref().unwrap_or(&study.scenario).clone();
+            conditions.push(Self {
+                name: name.clone(),
+                seeds,
+                scenario,
+                changes,
+                ..Self::default()
+            });
         }
         if conditions.is_empty() {
             let name = if study.grid.is_empty() { "all" } else { "" };
             conditions.push(Self {
                 name: name.to_owned(),
                 seeds: study.seeds,
+                scenario: study.scenario.clone(),
                 changes: common,
                 ..Self::default()
             });
@@ -103,6 +116,7 @@ impl Condition {
             name: format!("{}{comma}{key}={shown}", self.name),
             changes: [&self.changes[..], &[change]].concat(),
             seeds: self.seeds,
+            scenario: self.scenario.clone(),
             ..Self::default()
         }
     }

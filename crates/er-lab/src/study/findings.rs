@@ -1,5 +1,7 @@
 //! A study's results, and what they show.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::results::Measure;
@@ -55,6 +57,8 @@ pub struct Failed {
 /// The runs of one condition.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Group {
+    /// What the study calls its scenario.
+    pub scenario: String,
     /// The name of the condition.
     pub name: String,
     /// How many have a score.
@@ -156,8 +160,12 @@ impl Findings {
             measures: study.measures.iter().map(Measure::to_string).collect(),
             results,
         };
-        findings.conditions =
-            study.conditions().enumerate().map(|(at, name)| findings.group(at, name)).collect();
+        findings.conditions = study
+            .conditions
+            .iter()
+            .enumerate()
+            .map(|(at, name)| findings.group(at, name))
+            .collect();
         findings.analyses =
             study.analysed().into_iter().map(|measure| findings.analyse(measure)).collect();
         findings.claims =
@@ -187,11 +195,12 @@ impl Findings {
         )
     }
 
-    fn group(&self, condition: usize, name: &str) -> Group {
+    fn group(&self, condition: usize, own: &super::conditions::Condition) -> Group {
         let [solved, steps] = [Measure::Solved, Measure::StepsToSuccess]
             .map(|it| self.sample(&it.to_string(), condition));
         Group {
-            name: name.to_owned(),
+            scenario: own.scenario.clone(),
+            name: own.name.clone(),
             finished: self.results_of(condition).iter().filter(|run| run.values.is_ok()).count(),
             solved: solved.as_ref().map(|solved| solved.scores().iter().sum::<f64>() as usize),
             success_rate: solved.as_ref().map(Sample::mean),
@@ -219,9 +228,20 @@ impl Findings {
                 mean: sample.mean(),
             }
         };
-        let baselines = if samples.len() > MOST_PAIRED { 1 } else { samples.len() };
-        let pairs = (0..baselines)
-            .flat_map(|second| (second + 1..samples.len()).map(move |first| [first, second]));
+        // Scores from different scenarios are not compared.
+        let scenarios: BTreeMap<_, _> =
+            self.conditions.iter().map(|group| (group.name.as_str(), &group.scenario)).collect();
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        samples
+            .iter()
+            .enumerate()
+            .for_each(|(at, (name, _))| kinds.entry(scenarios[name]).or_default().push(at));
+        let pairs = kinds.values().flat_map(|own| {
+            let baselines = if own.len() > MOST_PAIRED { 1 } else { own.len() };
+            (0..baselines).flat_map(move |second| {
+                own[second + 1..].iter().map(move |&first| [first, own[second]])
+            })
+        });
         let comparisons =
             Comparison::family(pairs.map(|pair| pair.map(|at| (samples[at].0, &samples[at].1))));
         Analysis { conditions: samples.iter().map(middle).collect(), comparisons, measure }

@@ -8,6 +8,7 @@ mod folder;
 mod results;
 mod tournament;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use er_lanes::setting::{BadSetting, require, require_at_most, require_within};
@@ -78,8 +79,8 @@ pub struct Study {
     conditions: Vec<Condition>,
     /// What is measured of each run: the columns of `results.csv`.
     measures: Vec<Measure>,
-    /// It is read once, so that an edit cannot reach some runs and not others.
-    scenario: Document,
+    /// Each is read once, so that an edit cannot reach some runs and not others.
+    scenarios: BTreeMap<String, Document>,
 }
 
 impl Study {
@@ -105,9 +106,9 @@ impl Study {
             .check()
             .and_then(|()| Condition::all(&sections))
             .map_err(|bad| document.blame(bad))?;
-        let scenario = sections.read_scenario(&document)?;
+        let scenarios = sections.read_scenarios(&document)?;
         let mut study =
-            Self { document, sections, conditions, measures: Measure::first(), scenario };
+            Self { document, sections, conditions, measures: Measure::first(), scenarios };
         for condition in 0..study.conditions.len() {
             let plan = study.first_plan(condition)?;
             let own = &mut study.conditions[condition];
@@ -175,7 +176,8 @@ impl Study {
         let condition = &self.conditions[condition];
         let changes = condition.changes.iter().map(|(change, _)| change.clone());
         let changes: Vec<_> = changes.chain([Override::new("seed", seed as i64)]).collect();
-        let plan = Scenario::of(self.scenario.clone(), &changes).and_then(Scenario::plan);
+        let plan = Scenario::of(self.scenarios[&condition.scenario].clone(), &changes)
+            .and_then(Scenario::plan);
         plan.map_err(|error| condition.blame(error, &self.document))
     }
 
@@ -241,19 +243,25 @@ fn check_label(key: &str, name: &str) -> Result<(), BadSetting> {
 }
 
 impl Sections {
-    fn read_scenario(&self, study: &Document) -> Result<Document, Error> {
-        let is_built_in = er_scenarios::text(&self.scenario).is_some();
-        let path = if is_built_in {
-            self.scenario.clone().into()
-        } else {
-            study.source.folder().join(&self.scenario)
+    /// The study's and any conditions' own, by what it calls them.
+    fn read_scenarios(&self, study: &Document) -> Result<BTreeMap<String, Document>, Error> {
+        let own = self.condition.iter().enumerate().filter_map(|(index, it)| {
+            Some((format!("condition.{index}.scenario"), it.scenario.as_ref()?))
+        });
+        let read = |(key, name): (String, &String)| {
+            let path = if er_scenarios::text(name).is_some() {
+                name.into()
+            } else {
+                study.source.folder().join(name)
+            };
+            let source =
+                Source::find(&path, "scenario", er_scenarios::ALL).map_err(|error| match error {
+                    Error::NoSuchName(fault) => study.blame(fault.under(key)),
+                    other => study.blame(BadSetting::new(key, other)),
+                });
+            Ok((name.clone(), Document::parse(source?)?))
         };
-        Document::parse(Source::find(&path, "scenario", er_scenarios::ALL).map_err(|error| {
-            match error {
-                Error::NoSuchName(fault) => study.blame(fault.under("scenario")),
-                other => study.blame(BadSetting::new("scenario", other)),
-            }
-        })?)
+        [("scenario".to_owned(), &self.scenario)].into_iter().chain(own).map(read).collect()
     }
 
     fn check(&self) -> Result<(), BadSetting> {

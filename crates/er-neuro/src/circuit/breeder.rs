@@ -68,7 +68,7 @@ impl CircuitSettings {
 /// The operators of [`Circuit`]s.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CircuitBreeder {
-    dynamics: Dynamics,
+    pub(super) dynamics: Dynamics,
     settings: CircuitSettings,
 }
 
@@ -94,14 +94,14 @@ impl CircuitBreeder {
         }
     }
 
-    fn neuron(&self, id: u32, random: &mut Random) -> Neuron {
+    pub(super) fn neuron(&self, id: u32, random: &mut Random) -> Neuron {
         let ranges = &self.dynamics.ranges;
         let [tau, bias, gain] =
             [ranges.tau, ranges.bias, ranges.gain].map(|span| draw(span, random));
         Neuron { id, tau, bias, gain }
     }
 
-    fn link(&self, from: Source, to: u16, random: &mut Random) -> Link {
+    pub(super) fn link(&self, from: Source, to: u16, random: &mut Random) -> Link {
         let Dynamics { ranges, plasticity, .. } = self.dynamics;
         let mut link = Link::new(from, to, draw(ranges.weight_from(from), random));
         link.delay = ranges.delay.low as u8

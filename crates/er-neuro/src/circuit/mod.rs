@@ -14,6 +14,7 @@
 mod breeder;
 mod ctrnn;
 mod lanes;
+mod neat;
 mod plasticity;
 
 use er_genome::Span;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use self::breeder::{CircuitBreeder, CircuitSettings};
 pub use self::ctrnn::{Blueprint, Ctrnn, Layout, Sensing, Sharing};
 pub use self::lanes::{Circuits, RunningCircuit};
+pub use self::neat::{GrowthSettings, NeatBreeder};
 pub use self::plasticity::{Plasticity, Rule};
 
 const MOST_NEURONS: usize = 500;

@@ -103,7 +103,13 @@ impl Rings {
                 _ if probes.is_empty() => return None,
                 RingKind::Infrared => Reader::Cones(Cones::new(probes)),
                 RingKind::Light => Reader::Photometers(Box::new(Photometers::new(probes))),
-                _ => Reader::Eyes(Box::new(Eyes::new(kind, ring, probes, &setup.world))),
+                _ => Reader::Eyes(Box::new(Eyes::new(
+                    kind,
+                    ring,
+                    setup.robots[team].body.radius.high,
+                    probes,
+                    &setup.world,
+                ))),
             };
             Some((kind, reader))
         };
@@ -148,7 +154,7 @@ impl Rings {
                     cones.sights(lane)
                 }
                 Reader::Eyes(eyes) => {
-                    engine.look(LaneSet::only(lane), robot, &mut eyes.gaze);
+                    eyes.look(LaneSet::only(lane), robot, engine);
                     eyes.sights(lane)
                 }
                 Reader::Photometers(meters) => meters.sights(lane),
@@ -183,7 +189,7 @@ impl Rings {
                     cones.read(simd, report);
                 }
                 Reader::Eyes(eyes) => {
-                    engine.look(live, robot, &mut eyes.gaze);
+                    eyes.look(live, robot, engine);
                     eyes.read(report);
                 }
                 Reader::Photometers(meters) => {

@@ -1,12 +1,12 @@
 //! Sonars, range finders, whiskers, photoreceptors and cameras.
 //!
-//! Each is a cone of long rays, with its tip at the robot's centre. Distances are from the rim.
+//! Each is a cone of rays, with its tip at the robot's centre. Distances are from the rim.
 
 use er_lanes::maths::turns;
-use er_lanes::{LANES, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
+use er_lanes::{LANES, LaneSet, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
 
 use super::{Probe, Report, Sight};
-use crate::engine::{Gaze, Sheaf};
+use crate::engine::{Engine, Fan, Gaze, RAYS, Sheaf};
 use crate::geometry::pseudo_angle;
 use crate::ring::Mount;
 use crate::{Ring, RingKind, World};
@@ -20,8 +20,10 @@ pub(super) struct Eyes {
     /// For photoreceptors under a ceiling: how far that is above them, and half of each one's spread in
     /// turns. They are halfway up.
     headroom: Option<(f32, Vec<Lanes>)>,
-    pub gaze: Gaze,
-    /// What the gaze met, ray by ray.
+    gaze: Gaze,
+    /// If there are any, they take the place of the gaze. A spare ray repeats the last.
+    fans: Vec<Fan>,
+    /// What was met, ray by ray.
     distances: Vec<Lanes>,
     shades: Vec<Lanes>,
     /// The rays in the order of the gaze: about anticlockwise, so that each sheaf is narrow.
@@ -29,7 +31,13 @@ pub(super) struct Eyes {
 }
 
 impl Eyes {
-    pub fn new(kind: RingKind, ring: &Ring, probes: Vec<Probe>, world: &World) -> Self {
+    pub fn new(
+        kind: RingKind,
+        ring: &Ring,
+        radius: f32,
+        probes: Vec<Probe>,
+        world: &World,
+    ) -> Self {
         let rays = probes.len() * ring.rays;
         let wants_shades = matches!(kind, RingKind::Photoreceptor | RingKind::Camera);
         let mut mounts = Vec::new();
@@ -49,7 +57,11 @@ impl Eyes {
                 sheaves: std::array::from_fn(|_| vec![Sheaf::default(); rays.div_ceil(LANES)]),
                 range: 0.0,
             },
-            distances: vec![Lanes::ZERO; rays],
+            fans: vec![
+                Fan::default();
+                if kind.is_fanned(ring, radius) { rays.div_ceil(RAYS) } else { 0 }
+            ],
+            distances: vec![Lanes::ZERO; rays.next_multiple_of(RAYS)],
             shades: vec![Lanes::ZERO; if wants_shades { rays } else { 0 }],
             order,
         }
@@ -64,8 +76,25 @@ impl Eyes {
             edge[lane] = (mounts[probe.number].spread / 720.0).max(f32::MIN_POSITIVE);
         }
         let directions = directions(&self.probes, self.rays_each, mounts);
+        for (fan, first) in self.fans.iter_mut().zip((0..).step_by(RAYS)) {
+            // Just past its range, so that a ray which meets nothing reads exactly so.
+            fan.range[lane] = (radius + self.longest_range) * 1.001;
+            fan.directions
+                .iter_mut()
+                .zip(first..)
+                .for_each(|(own, ray)| own.set(lane, directions[ray.min(directions.len() - 1)]));
+        }
         let directions: Vec<_> = self.order.iter().map(|&ray| directions[ray]).collect();
         self.gaze.sheaves[lane] = directions.chunks(LANES).map(Sheaf::new).collect();
+    }
+
+    #[inline]
+    pub fn look(&mut self, live: LaneSet, robot: usize, engine: &mut dyn Engine) {
+        if self.fans.is_empty() {
+            engine.look(live, robot, &mut self.gaze);
+        } else {
+            engine.cast(live, robot, &self.fans, self.distances.as_chunks_mut().0);
+        }
     }
 
     pub fn sights(&self, lane: usize) -> Vec<Sight<'_>> {
@@ -73,8 +102,12 @@ impl Eyes {
             let (sheaf, probe) =
                 (&self.gaze.sheaves[lane][slot / LANES], &self.probes[ray / self.rays_each]);
             let (direction, radius) = (sheaf.directions.get(slot % LANES), self.radius[lane]);
-            let reach = sheaf.distances[slot % LANES]
-                .clamp(radius, radius + 1.0 / probe.inverse_range[lane]);
+            let reach = if self.fans.is_empty() {
+                sheaf.distances[slot % LANES]
+            } else {
+                self.distances[ray][lane]
+            }
+            .clamp(radius, radius + 1.0 / probe.inverse_range[lane]);
             (probe, [direction * radius, direction * reach])
         };
         self.order.iter().enumerate().map(sight).collect()
@@ -102,7 +135,9 @@ impl Eyes {
 
     #[inline(always)]
     fn respond<S: Simd>(&mut self, simd: S, report: &mut Report) {
-        self.collect::<S, false>(simd);
+        if self.fans.is_empty() {
+            self.collect::<S, false>(simd);
+        }
         if self.gaze.wants_shades {
             self.collect::<S, true>(simd);
         }

@@ -1,6 +1,7 @@
 //! `report.html`: one file that needs no network. maud escapes every name that goes into it.
 
 mod anatomy;
+mod collection;
 mod learning;
 mod player;
 mod run;

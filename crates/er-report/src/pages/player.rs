@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use er_lab::{Error, Pick, Replay, TrialScore};
-use er_lanes::picture::GaugeKind;
-use maud::{Markup, PreEscaped, html};
+use er_lanes::picture::{GaugeKind, Ink};
+use maud::{Markup, html};
 use serde::Serialize;
 
 use crate::figure;
@@ -14,6 +14,8 @@ use crate::picture::stage::Lens;
 use crate::picture::{Film, Frame};
 
 const MOST_FRAMES: usize = 3000;
+/// The same for a member of a collection.
+const MEMBER_FRAMES: usize = 100;
 /// Of each kind of gauge.
 const MOST_STRIPS: usize = 48;
 /// The earlier leaders that are shown, in percent of the way through those that were kept.
@@ -43,6 +45,8 @@ struct Column {
 
 #[derive(Serialize)]
 struct Reel {
+    /// The index of its first frame's template.
+    stage: usize,
     note: String,
     steps: Column,
     parts: Vec<Mover>,
@@ -118,24 +122,49 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
     );
 
     let (mut sceneries, mut stages, mut reels) = (Vec::new(), Vec::new(), Vec::new());
+    let mut add = |name: &str, film: &Film, note| {
+        let lens = Lens::on(film);
+        let scenery =
+            share(&mut sceneries, html! { @for figure in &film.scenery { (lens.figure(figure)) } });
+        let first = html! {
+            use href=(format!("#scenery-{scenery}")) {}
+            @for (_, ink) in film.agents() { (Lens::trail(ink, "")) }
+            @for part in &film.frames[0].parts { (lens.part(part)) }
+        };
+        reels.push(Reel::new(
+            film,
+            lens,
+            share(&mut stages, lens.picture(film, name, first)),
+            note,
+        ));
+    };
     for (name, trial, generation) in &shots {
         let film = Film::shoot(&mut replay.trace(*trial, *generation)?, MOST_FRAMES);
-        let lens = Lens::on(&film);
-        let scenery =
-            html! { @for figure in &film.scenery { (lens.figure(figure)) } }.into_string();
-        let same = sceneries.iter().position(|known| *known == scenery).unwrap_or(sceneries.len());
-        sceneries.extend((same == sceneries.len()).then_some(scenery));
-        stages.push(lens.picture(
-            &film,
+        add(
             name,
-            html! {
-                use href=(format!("#scenery-{same}")) {}
-                @for (_, ink) in film.agents() { (Lens::trail(ink, "")) }
-                @for part in &film.frames[0].parts { (lens.part(part)) }
-            },
-        ));
-        let note = note(&film.score, generation.unwrap_or(replay.generation));
-        reels.push(Reel::new(&film, lens, note));
+            &film,
+            note(&film.score, &format!("generation {}", generation.unwrap_or(replay.generation))),
+        );
+    }
+    for (member, found) in
+        super::collection::filmed(replay).into_iter().zip(replay.collection.iter().cycle())
+    {
+        // To keep hundreds of them small, they have no rays and no strips.
+        let mut film =
+            Film::shoot(&mut replay.trace_of(&found.members[member].genome, shown)?, MEMBER_FRAMES);
+        film.frames
+            .iter_mut()
+            .flat_map(|frame| &mut frame.parts)
+            .for_each(|part| part.figures.retain(|figure| figure.ink != Ink::Ray));
+        film.gauges.clear();
+        add(
+            "A member",
+            &film,
+            note(
+                &film.score,
+                &format!("member {} on {}", member + 1, replay.experiment.quickest_engine()),
+            ),
+        );
     }
     let packed = miniz_oxide::deflate::compress_to_vec_zlib(
         &serde_json::to_vec(&reels).expect("reels are plain data"),
@@ -144,7 +173,7 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
     let options = html! { @for (index, (name, ..)) in shots.iter().enumerate() { option value=(index) { (name) } } };
 
     Ok(html! {
-        div #player data-step-seconds=(replay.experiment.step_seconds()) {
+        div #player data-step-seconds=(replay.experiment.step_seconds()) data-first-member=(shots.len()) {
             div.controls {
                 label { "Show " select #left { (options) } }
                 label { "Beside " select #right { option value="" { "Nothing" } (options) } }
@@ -163,24 +192,31 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
             p.caption.keys { "Space plays and pauses, ← and → step, Home and End jump, and + and − change the speed. Drag along the strips to scrub." }
             div #strips {}
             noscript { p.caption { "The replay needs JavaScript." } }
-            svg.defs aria-hidden="true" { defs { @for (index, scenery) in sceneries.iter().enumerate() { g id=(format!("scenery-{index}")) { (PreEscaped(scenery)) } } } }
+            svg.defs aria-hidden="true" { defs { @for (index, scenery) in sceneries.iter().enumerate() { g id=(format!("scenery-{index}")) { (scenery) } } } }
             @for stage in &stages { template { (stage) } }
             script #reels type="text/plain" { (base64::engine::general_purpose::STANDARD.encode(packed)) }
         }
     })
 }
 
-fn note(score: &TrialScore, generation: u64) -> String {
+/// The index of some `markup` among those that are `known`. It is added if it is new.
+fn share(known: &mut Vec<Markup>, markup: Markup) -> usize {
+    let same = known.iter().position(|it| it.0 == markup.0).unwrap_or(known.len());
+    known.extend((same == known.len()).then_some(markup));
+    same
+}
+
+fn note(score: &TrialScore, who: &str) -> String {
     let ending = super::ending(score);
     let TrialScore { trial, steps, .. } = score;
     format!(
-        "Trial {trial}, generation {generation}: {ending} at step {steps}, with fitness {}.",
+        "Trial {trial}, {who}: {ending} at step {steps}, with fitness {}.",
         figure(score.fitness.into())
     )
 }
 
 impl Reel {
-    fn new(film: &Film, lens: Lens, note: String) -> Self {
+    fn new(film: &Film, lens: Lens, stage: usize, note: String) -> Self {
         let column =
             |unit, value: &dyn Fn(&Frame) -> f64| Column::new(unit, film.frames.iter().map(value));
         let agents: Vec<_> = film.agents().map(|(part, _)| part).collect();
@@ -214,6 +250,7 @@ impl Reel {
         };
 
         Self {
+            stage,
             note,
             steps: column(1.0, &|frame| frame.step.into()),
             parts: (0..film.frames[0].parts.len()).map(mover).collect(),

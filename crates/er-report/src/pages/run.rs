@@ -36,6 +36,9 @@ impl RunPage<'_> {
             @if let Some(changes @ [_, ..]) = self.replay.map(|replay| &replay.changes[..]) {
                 p.notice { "This page's trials are run with these changes to the run's own test:" @for change in changes { " " code { (change) } } }
             }
+            @if let Some(member) = self.replay.and_then(|replay| replay.member) {
+                p.notice { "On this page, member " (member) " of the collection takes the champion's place, except in the table of scores." }
+            }
             dl.facts {
                 div { dt { "Scenario" } dd { (scenario.name()) } }
                 div { dt { "Seed" } dd { (scenario.seed()) } }
@@ -45,6 +48,9 @@ impl RunPage<'_> {
                 @if let Some(founders) = &self.plan.founders { div { dt { "Started from" } dd { (founders.origin) } } }
             }
             @if let Some(replay) = self.replay { section { h2 { "Replay" } (player::player(replay, self.trial)?) } }
+            @if let Some((replay, found)) = self.replay.and_then(|it| Some((it, it.collection.as_ref()?))) {
+                section { h2 { "What it has found" } div.columns { (super::collection::collection(replay, found)) } }
+            }
             @if !rows.is_empty() { section { h2 { "Learning" } div.columns { (learning::learning(self.plan, &rows, summary.as_ref())) } } }
             @if let Some((games, teams)) = self.folder.tournament()?.zip(self.plan.rivals()) {
                 section { h2 { "Champions of all ages" } div.columns { (super::tournament::tournament(&games, teams)) } }

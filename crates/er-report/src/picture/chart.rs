@@ -6,6 +6,7 @@ use super::{Colour, FAINT, SERIES, TEXT, clipped, path, svg, tenths};
 use crate::figure;
 
 const WIDTH: f64 = 480.0;
+const LEFT: f64 = 62.0;
 const RIGHT: f64 = WIDTH - 18.0;
 /// About how wide a character is.
 const LETTER: f64 = 7.0;
@@ -76,6 +77,17 @@ impl Axis {
         })
     }
 
+    /// As the y axis of a plot.
+    fn up(&self, label: &str) -> Markup {
+        html! {
+            @for (y, tick) in self.ticks() {
+                path.grid d=(format!("M{LEFT} {y}H{RIGHT}")) stroke=(FAINT) {}
+                text x=(LEFT - 6.0) y=(y + 4.0) text-anchor="end" { (tick) }
+            }
+            text transform=(format!("translate(14 {}) rotate(-90)", (self.ends[0] + self.ends[1]) / 2.0)) text-anchor="middle" { (clipped(label, 34)) }
+        }
+    }
+
     /// As the x axis of a plot from `top` to `bottom`.
     fn across(&self, top: f64, bottom: f64, label: &str) -> Markup {
         html! {
@@ -104,7 +116,6 @@ pub(crate) fn curves(
     curves: &[Curve],
     marks: &[(f64, String)],
 ) -> Markup {
-    const LEFT: f64 = 62.0;
     let curves = &curves[..curves.len().min(SERIES.len())];
     let (mut next, mut keys) = ([LEFT, 14.0], Vec::new());
     for curve in curves {
@@ -127,11 +138,7 @@ pub(crate) fn curves(
 
     let content = html! {
         (across.across(top, bottom, x_label))
-        @for (y, tick) in up.ticks() {
-            path.grid d=(format!("M{LEFT} {y}H{RIGHT}")) stroke=(FAINT) {}
-            text x=(LEFT - 6.0) y=(y + 4.0) text-anchor="end" { (tick) }
-        }
-        text transform=(format!("translate(14 {}) rotate(-90)", (top + bottom) / 2.0)) text-anchor="middle" { (clipped(y_label, 34)) }
+        (up.up(y_label))
         @for (index, (x, label)) in marks.iter().enumerate() {
             path.mark d=(format!("M{} {}V{bottom}", across.at(*x), top - 14.0)) stroke=(TEXT) stroke-dasharray="1 3" {}
             @let room = marks.get(index + 1).map_or(WIDTH, |next| across.at(next.0)) - across.at(*x);
@@ -212,4 +219,46 @@ pub(crate) fn rows(label: &str, rows: &[Row]) -> Markup {
         }
     };
     svg(label, [0.0, 0.0, WIDTH, bottom + 46.0], content)
+}
+
+/// One of [`spots`].
+pub(crate) struct Spot {
+    pub at: [f64; 2],
+    /// From 0 to 1.
+    pub strength: f64,
+    pub title: String,
+    /// The reel that a click on it plays.
+    pub reel: usize,
+}
+
+/// Dots, or else the cells of a `grid` with these ranges and this many along each. Later ones are on top.
+pub(crate) fn spots(
+    [x_label, y_label]: [&str; 2],
+    spots: &[Spot],
+    grid: Option<([[f64; 2]; 2], usize)>,
+) -> Markup {
+    const TOP: f64 = 12.0;
+    const BOTTOM: f64 = TOP + RIGHT - LEFT;
+    let axis = |along: usize, ends| {
+        Axis::new(
+            spots.iter().map(|it| it.at[along]).chain(grid.iter().flat_map(|it| it.0[along])),
+            ends,
+        )
+    };
+    let (across, up) = (axis(0, [LEFT, RIGHT]), axis(1, [BOTTOM, TOP]));
+    let content = html! {
+        (across.across(TOP, BOTTOM, x_label))
+        (up.up(y_label))
+        @for Spot { at: [x, y], strength, title, reel } in spots {
+            @let opacity = format!("{:.2}", 0.15 + 0.85 * strength);
+            @if let Some((ranges, cells)) = grid {
+                @let [width, height] = ranges.map(|[low, high]| (high - low) / cells as f64 / 2.0);
+                @let [left, right, top, bottom] = [across.at(x - width), across.at(x + width), up.at(y + height), up.at(y - height)];
+                rect data-reel=(reel) x=(left) y=(top) width=(tenths(right - left)) height=(tenths(bottom - top)) fill=(SERIES[0]) opacity=(opacity) { title { (title) } }
+            } @else {
+                circle data-reel=(reel) cx=(across.at(*x)) cy=(up.at(*y)) r="4" fill=(SERIES[0]) opacity=(opacity) { title { (title) } }
+            }
+        }
+    };
+    svg(&format!("{y_label} against {x_label}"), [0.0, 0.0, WIDTH, BOTTOM + 46.0], content)
 }

@@ -4,20 +4,25 @@ mod task;
 
 use std::sync::Arc;
 
-use er_lanes::picture::{Figure, GaugeKind, Part};
+use er_lanes::picture::{Figure, GaugeKind, Ink, Part, Shape};
 use er_lanes::setting::{BadSetting, require};
-use er_lanes::{LaneSet, Lanes, Seed, Task};
+use er_lanes::{LaneSet, Lanes, Seed, Task, Vec2};
 use er_physics::{Channel, EngineKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::task::RigTask;
 use crate::cues::Cues;
+use crate::examples::Quiz;
 use crate::legs::{Dragger, Insect, Trotter};
 use crate::lifting::{LIFTERS, Lifters};
 use crate::mountain_car::MountainCar;
+use crate::navigator::Navigator;
+use crate::poles::DoublePole;
 use crate::puzzles::{self, Games};
-use crate::{Crawler, Exchange, Grid, Leg, Puzzle, Quadruped, TaxiRules, Trial};
+use crate::{
+    Crawler, Example, Exchange, Grid, Labyrinth, Leg, Puzzle, Quadruped, TaxiRules, Trial,
+};
 
 /// A task other than wheeled robots in an arena. A kind ignores the tables of the others.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -51,6 +56,11 @@ pub struct Rig {
     /// For cues: their numbers from 0, in the order in which they should be answered. No controller sees it.
     #[serde(default)]
     pub precedence: Vec<usize>,
+    /// For examples.
+    #[serde(default)]
+    pub example: Vec<Example>,
+    /// For the navigator.
+    pub maze: Option<Labyrinth>,
     /// What [`build`](Self::build) gives. A table, a gridworld or the taxi needs it.
     #[serde(skip)]
     pub puzzle: Option<Arc<Puzzle>>,
@@ -80,6 +90,12 @@ pub enum RigKind {
     Lifting,
     /// Cues that come at random, and have a hidden order of precedence.
     Cues,
+    /// Inputs with the outputs that are right for them.
+    Examples,
+    /// Two poles to be balanced on one cart.
+    DoublePole,
+    /// Lehman and Stanley's robot in a maze.
+    Navigator,
 }
 
 /// What a rig reads and drives, and what can be known of it.
@@ -171,6 +187,20 @@ impl Rig {
             }
             RigKind::Lifting => Box::new(Lifters { step }),
             RigKind::Cues => Box::new(Cues::new(&self.precedence).map_err(of_task)?),
+            RigKind::Examples => Box::new(Quiz::new(&self.example).map_err(of_task)?),
+            RigKind::DoublePole => {
+                require(
+                    step <= 0.05,
+                    "trial.step",
+                    "the short pole needs 50 ms or less; the usual step is 20 ms",
+                )?;
+                Box::new(DoublePole::new(step))
+            }
+            RigKind::Navigator => {
+                let maze =
+                    self.maze.as_ref().ok_or_else(|| BadSetting::new("task", "needs a `maze`"))?;
+                Box::new(Navigator::new(maze).map_err(of_task)?)
+            }
             RigKind::MountainCar => Box::new(MountainCar),
             RigKind::Table | RigKind::Gridworld | RigKind::Taxi => Box::new(Games::new(
                 self.puzzle.clone().ok_or_else(|| BadSetting::new("task", "has not been built"))?,
@@ -254,4 +284,11 @@ pub(crate) fn chosen(motors: &[Lanes], lane: usize) -> usize {
         0,
         |best, action| if motors[action][lane] > motors[best][lane] { action } else { best },
     )
+}
+
+/// A rectangle of floor, by its corners.
+pub(crate) fn floor([left, bottom]: [f32; 2], [right, top]: [f32; 2]) -> Figure {
+    let outline =
+        [[left, bottom], [right, bottom], [right, top], [left, top]].map(|[x, y]| Vec2::new(x, y));
+    Figure::new(Shape::Area(vec![outline.to_vec()]), Ink::Floor)
 }

@@ -1,0 +1,126 @@
+//! Whether a scenario's optimiser fits its genome, and has what it needs to know.
+
+use er_evo::EsSettings;
+use er_lanes::setting::{BadSetting, require};
+
+use super::coevolution::Coevolution;
+use super::search::{Objective, Search, SearchKind, Shaping};
+use super::sections::Sections;
+use crate::controllers::Genes;
+use crate::{Design, Form};
+
+impl Search {
+    /// Whether it is told traits as well as scores, and so collects an archive or a front.
+    pub fn explores(&self) -> bool {
+        self.objective == Objective::Novelty
+            || matches!(self.kind, SearchKind::MapElites | SearchKind::Nsga)
+    }
+
+    pub(super) fn check_optimiser(
+        &self,
+        sections: &Sections,
+        designs: &[Design],
+    ) -> Result<(), BadSetting> {
+        self.es.check().map_err(|bad| bad.under("es"))?;
+        self.microbial.check().map_err(|bad| bad.under("microbial"))?;
+        self.policy_gradient.check().map_err(|bad| bad.under("policy_gradient"))?;
+        self.neat.check().map_err(|bad| bad.under("neat"))?;
+        self.growth.check().map_err(|bad| bad.under("growth"))?;
+        self.novelty.check().map_err(|bad| bad.under("novelty"))?;
+        let evolved = self.evolved(designs)?.0;
+        if matches!(self.kind, SearchKind::Es | SearchKind::PolicyGradient | SearchKind::Cma) {
+            let cause = r#"this optimiser varies only weights and other numbers; use "ga", "microbial", "map-elites" or "nsga""#;
+            let are_weights = evolved.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
+            require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
+        }
+        let breeds = matches!(
+            self.kind,
+            SearchKind::Ga | SearchKind::Microbial | SearchKind::MapElites | SearchKind::Nsga
+        );
+        require(
+            breeds || self.genome.duplication == 0.0,
+            "genome.duplication",
+            r#"needs `kind = "ga"` or `"microbial"`"#,
+        )?;
+        if self.explores() {
+            self.check_traits(sections)?;
+        }
+        match self.kind {
+            SearchKind::Ga => self.ga.check(self.population).map_err(|bad| bad.under("ga")),
+            SearchKind::Es => EsSettings::check_population(self.population),
+            SearchKind::Cma => {
+                require(self.population >= 4, "population", "CMA-ES needs at least 4")?;
+                let genes = evolved
+                    .iter()
+                    .map(|it| if let Genes::Weights(own) = &it.genes { own.len() } else { 0 });
+                self.cma.check(genes.sum(), self.population).map_err(|bad| bad.under("cma"))
+            }
+            SearchKind::Neat => {
+                let has_circuit = evolved.iter().any(|it| {
+                    matches!(
+                        (&it.genes, &designs[it.team].form),
+                        (Genes::Program(_), Form::Circuit(_))
+                    )
+                });
+                require(
+                    has_circuit,
+                    "kind",
+                    r#"NEAT grows a controller of the kind "circuit"; for this one, use "ga" or, if it is a network, "cma""#,
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_traits(&self, Sections { trial, embedded, .. }: &Sections) -> Result<(), BadSetting> {
+        let key = if self.objective == Objective::Novelty { "objective" } else { "kind" };
+        let is_plain = self.coevolution == Coevolution::None
+            && self.evolve.is_none()
+            && self.shaping == Shaping::Stages
+            && embedded.is_none();
+        require(
+            is_plain,
+            key,
+            "cannot be combined with `coevolution`, `evolve`, `shaping` or `embedded`",
+        )?;
+        let can_be_steered = !matches!(
+            self.kind,
+            SearchKind::MapElites | SearchKind::Nsga | SearchKind::Lifetime | SearchKind::Embodied
+        );
+        require(
+            self.objective == Objective::Fitness || can_be_steered,
+            key,
+            r#"novelty needs another `kind`, such as "ga", "cma" or "neat""#,
+        )?;
+        if self.kind == SearchKind::Nsga {
+            require(
+                self.objectives.len() >= 2,
+                "objectives",
+                "NSGA-II needs the names of two or more `trial.terms`",
+            )?;
+            let unknown = self
+                .objectives
+                .iter()
+                .enumerate()
+                .find(|(_, name)| !trial.terms.contains_key(*name));
+            return unknown.map_or(Ok(()), |(index, name)| {
+                Err(BadSetting::unknown(
+                    format!("objectives.{index}"),
+                    "term",
+                    name,
+                    trial.terms.keys(),
+                ))
+            });
+        }
+        let count = trial.behaviour.len();
+        require(count > 0, key, r#"needs descriptors, such as `trial.behaviour = ["x", "y"]`"#)?;
+        if self.kind == SearchKind::MapElites {
+            let cause = format_args!(
+                "needs a [least, greatest] for each of the {count} descriptors in `trial.behaviour`"
+            );
+            require(self.map_elites.ranges.len() == count, "map_elites.ranges", cause)?;
+            self.map_elites.check().map_err(|bad| bad.under("map_elites"))?;
+        }
+        Ok(())
+    }
+}
