@@ -20,10 +20,11 @@ pub const ALL: &[(&str, &str)] = files![
 pub const STUDIES: &[(&str, &str)] = files![
     "studies/": "abstract-scaling", "avoidance-paradigms", "ball-collector-structure",
         "embodied-or-by-hand", "feudal-or-flat", "food-maze-shaping", "four-rooms-options",
-        "gait-optimisers", "incremental-or-at-once", "lifting-design", "lifting-structure",
-        "light-chasing-architectures", "light-switching-plasticity", "mountain-car-bases", "noise-envelope",
-        "nolfi-architectures", "nolfi-bootstrap", "phototaxis-recovery", "predator-prey-memory",
-        "sensor-failure-monitor", "taxi-hierarchies",
+        "gait-optimisers", "hard-maze-novelty", "incremental-or-at-once", "lifting-design",
+        "lifting-structure", "light-chasing-architectures", "light-switching-plasticity",
+        "mountain-car-bases", "neat-benchmarks", "noise-envelope", "nolfi-architectures", "nolfi-bootstrap",
+        "optimisers", "phototaxis-recovery", "predator-prey-memory", "sensor-failure-monitor",
+        "taxi-hierarchies",
 ];
 
 /// The text of the scenario called `name`.

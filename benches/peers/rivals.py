@@ -1,5 +1,6 @@
 """pycma, neat-python and Kheperax. It prints a figure for each row of `cargo xtask rivals`."""
 
+import os
 import random
 import statistics
 import time
@@ -83,6 +84,8 @@ def million_maze_steps_a_second() -> float:
 
 
 def main() -> None:
+    # Given more cores, JAX spends CPU-seconds on waiting.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     for genes in (10, 20):
         for function, at in ((cma.ff.sphere, 1), (cma.ff.elli, 1), (cma.ff.rosen, 0)):
             print(evaluations(function, genes, at))

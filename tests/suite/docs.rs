@@ -79,7 +79,9 @@ fn each_example_of_a_program_is_sound_after_the_first() {
 #[test]
 fn each_example_of_a_learner_or_an_optimiser_runs() {
     let page = include_str!("../../docs/learning.md");
-    for block in blocks(page, "toml").chain(blocks(include_str!("../../docs/optimisers.md"), "toml")) {
+    for block in
+        blocks(page, "toml").chain(blocks(include_str!("../../docs/optimisers.md"), "toml"))
+    {
         let desk = crate::Desk::new();
         desk.write("example.toml", block);
         desk.er("run example.toml", &["search.generations=2", "test.trials=2"]).done();

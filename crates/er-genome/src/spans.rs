@@ -65,7 +65,7 @@ impl Span {
 pub struct Spans {
     /// The gene that stands for the top of a span.
     pub range: f32,
-    /// That of each parameter. One that has none is its gene itself.
+    /// That of each parameter. One that has none, or is past the last, is its gene itself.
     pub each: Vec<Option<Span>>,
 }
 
@@ -96,7 +96,7 @@ impl Spans {
         change(&mut after);
         for (at, value) in values.iter_mut().enumerate().filter(|&(at, _)| before[at] != after[at])
         {
-            *value = self.value(after[at], self.each[at]);
+            *value = self.value(after[at], self.each.get(at).copied().flatten());
         }
     }
 

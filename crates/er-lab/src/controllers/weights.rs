@@ -52,6 +52,7 @@ impl Weights {
             }
         }
         let genes = each.len();
+        while each.pop_if(|span| span.is_none()).is_some() {}
         let encoding = match kind {
             GenomeKind::Reals => Encoding::Reals(RealVectors { genes, range, mutation, sigma }),
             GenomeKind::Bits => Encoding::Bits(BitStrings { genes, bits, range, mutation }),

@@ -34,7 +34,7 @@ pub struct GrowthSettings {
 
 impl Default for GrowthSettings {
     fn default() -> Self {
-        Self { sigma: 0.06, add_link: 0.05, add_neuron: 0.03, recurrent: true }
+        Self { sigma: 0.06, add_link: 0.3, add_neuron: 0.03, recurrent: true }
     }
 }
 

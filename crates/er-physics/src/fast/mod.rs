@@ -90,14 +90,21 @@ impl Fast {
         }
     }
 
+    /// Finds what is within reach: of the fans too, or else only of a stroke.
     #[inline(always)]
-    fn look_around<S: Simd>(&mut self, simd: S, live: LaneSet) {
+    fn look_around<S: Simd>(&mut self, simd: S, live: LaneSet, for_fans: bool) {
         if (live - self.fresh).is_empty() {
             return;
         }
-        for (own, pose) in self.surroundings.iter_mut().zip(&self.bodies.poses) {
-            let area =
-                Disc { centre: pose.position.load(simd), radius: own.area.radius.load(simd) };
+        for ((own, pose), radius) in
+            self.surroundings.iter_mut().zip(&self.bodies.poses).zip(&self.bodies.radii)
+        {
+            let radius = if for_fans {
+                own.area.radius.load(simd)
+            } else {
+                radius.load(simd) * reach(1.0, 0.0)
+            };
+            let area = Disc { centre: pose.position.load(simd), radius };
             own.area.centre.store(area.centre);
             let walls = own.cells.follow(simd, live, &pose.position);
             own.nearby.walls.gather(live, area, walls, &mut self.candidates);
@@ -117,7 +124,7 @@ impl Fast {
         strokes: &[Stroke],
         touches: &mut [Touch],
     ) {
-        self.look_around(simd, live);
+        self.look_around(simd, live, false);
         self.fresh = LaneSet::NONE;
         let mut have_objects_moved = false;
         for (robot, (stroke, touch)) in strokes.iter().zip(&mut *touches).enumerate() {
@@ -176,7 +183,7 @@ impl Fast {
         fans: &[Fan],
         distances: &mut [[Lanes; RAYS]],
     ) {
-        self.look_around(simd, live);
+        self.look_around(simd, live, true);
         let nearby = &self.surroundings[robot].nearby;
         let robots = match &mut self.crowd {
             Some(crowd) => crowd.around(simd, robot),
