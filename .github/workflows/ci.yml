@@ -22,6 +22,8 @@ jobs:
           - er-lanes
           - er-evo
           - er-neuro
+          - er-rules
+          - er-rl
           - er-physics
           - er-tasks
           - er-scenarios
@@ -53,6 +55,14 @@ jobs:
       - run: cargo xtask browser
         env:
           CHROMIUM: /usr/bin/google-chrome
+
+  python:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask python
 
   workflows:
     runs-on: ubuntu-latest

@@ -105,8 +105,30 @@ fn one_that_does_not_fit_is_refused_with_what_would() {
             "did you mean `east`?",
         ),
         (&["search.kind=cma", "robot.controller.hidden=[400]"], "search.cma.separable"),
+        (&["search={ kind = 'nsga', objectives = ['east', 'east'] }", DESCRIBED], "twice"),
         (&["robot.controller.kind=lstm"], "hidden"),
     ] {
         desk.er("check tiny.toml", changes).ends(2, &[cause]);
     }
+}
+
+#[test]
+fn an_archive_larger_than_the_population_carries_over_whole() {
+    let desk = Desk::new();
+    let size = |command: &str, generations: u32| {
+        let search = format!(
+            "search={{ generations = {generations}, population = 8, map_elites.retries = 0 }}"
+        );
+        number(&desk.json(command, &[&search, "trial.steps=60"])["measures"]["collection.size"])
+    };
+    let first = size("run illuminated-maze --out first", 20);
+    assert!(first > 16.0, "{first}");
+    assert_eq!(size("run illuminated-maze --from first --out second", 1), first);
+}
+
+#[test]
+fn a_descriptor_that_is_not_finite_is_named() {
+    Desk::new()
+        .er("run tiny.toml", &[MAP, "trial.behaviour=['x', 'sqrt(-1)']"])
+        .ends(2, &["trial.behaviour"]);
 }

@@ -164,3 +164,12 @@ fn a_behaviour_that_names_something_unknown_is_refused_with_its_line() {
     desk.er("check good.toml", &["robot.controller.order=['on', 'on']"])
         .ends(2, &["only one layer"]);
 }
+
+#[test]
+fn a_stage_that_begins_to_learn_the_order_has_all_its_exploration() {
+    let desk = Desk::new();
+    let stages = "stage=[{ set.search = { generations = 5, stack.structure = 'fixed' } }, { set.search.generations = 2 }]";
+    desk.er("run abstract-subsumption --out out", &[stages, "search.trials=3"]).done();
+    let champion: Value = desk.read("out/champion.json").parse().unwrap();
+    assert_eq!(champion["controllers"][0]["stack"]["knowledge"]["order_episodes"], 6);
+}

@@ -94,6 +94,7 @@ impl From<Error> for Failure {
                 (BAD_INPUT, "put it back, or use another folder; `er run --from` starts a new run from an old one".to_owned())
             }
             Error::Busy(_)
+            | Error::Refused(_)
             | Error::Exists(_)
             | Error::ForeignCheckpoint
             | Error::Misfit(_)

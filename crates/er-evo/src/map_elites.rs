@@ -102,7 +102,7 @@ struct Elite<G> {
 }
 
 impl<V: Variation> MapElites<V> {
-    /// A search that tries `population` genomes a generation. The first are the `founders` and their mutants, or else random.
+    /// A search that tries `population` genomes a generation. The first are random, or else all the `founders`, and mutants if they are fewer.
     pub fn new(
         founders: Vec<V::Genome>,
         variation: V,
@@ -113,7 +113,8 @@ impl<V: Variation> MapElites<V> {
         settings.check()?;
         require(population > 0, "population", "must be at least 1")?;
         let mut random = Random::new(seed);
-        let founders = first_generation(founders, &variation, population, &mut random);
+        let count = population.max(founders.len());
+        let founders = first_generation(founders, &variation, count, &mut random);
         Ok(Self {
             variation,
             settings,

@@ -21,6 +21,7 @@ use crate::{Batch, Explorer, NoFiniteScore, Specimen};
 ))]
 pub struct Nsga<V: Variation> {
     variation: V,
+    crossover: Crossover,
     crossover_rate: f64,
     random: Random,
     children: Vec<V::Genome>,
@@ -34,6 +35,7 @@ impl<V: Variation> Nsga<V> {
     pub fn new(
         founders: Vec<V::Genome>,
         variation: V,
+        crossover: Crossover,
         crossover_rate: f64,
         population: usize,
         seed: u64,
@@ -42,7 +44,15 @@ impl<V: Variation> Nsga<V> {
         require(population > 0, "population", "must be at least 1")?;
         let mut random = Random::new(seed);
         let children = first_generation(founders, &variation, population, &mut random);
-        Ok(Self { variation, crossover_rate, random, children, parents: Vec::new(), front: 0 })
+        Ok(Self {
+            variation,
+            crossover,
+            crossover_rate,
+            random,
+            children,
+            parents: Vec::new(),
+            front: 0,
+        })
     }
 }
 
@@ -96,7 +106,7 @@ impl<V: Variation> Explorer for Nsga<V> {
         scores: &[f64],
         traits: &[Vec<f64>],
     ) -> Result<(), NoFiniteScore> {
-        let Self { variation, crossover_rate, random, children, parents, front } = self;
+        let Self { variation, crossover, crossover_rate, random, children, parents, front } = self;
         parents.extend(
             Specimen::all(batch.into_vec().into_iter(), scores, traits)?.into_iter().flatten(),
         );
@@ -109,7 +119,7 @@ impl<V: Variation> Explorer for Nsga<V> {
         for child in children {
             child.clone_from(parent(random));
             if random.chance(*crossover_rate) {
-                variation.cross(child, parent(random), Crossover::Uniform, random);
+                variation.cross(child, parent(random), *crossover, random);
             }
             variation.mutate(child, random);
         }

@@ -59,7 +59,8 @@ fn cma_crosses_a_plain_and_sees_through_noise() {
 fn cma_restarts_with_twice_the_population_and_keeps_its_best() {
     let settings = CmaSettings { doublings: 1, ..CmaSettings::default() };
     let mut search = climb(Cma::new(vec![1.0; 3], settings, 6, 1).unwrap(), 600, |x| -gap(x, 0.0));
-    assert_eq!((&search.restarts()[..2], search.ask().len()), (&[Restart::Converged; 2][..], 12));
+    assert_eq!(search.restarts()[..2], [Restart::Converged; 2]);
+    assert_eq!(search.ask().len(), 12);
     assert!(gap(&search.leader(), 0.0) < 1e-6);
 }
 
@@ -102,7 +103,11 @@ fn nsga_spreads_along_the_true_front() {
     // The best trade-offs between being near (0, 0) and near (0.8, 0) are on the line between them.
     let judge =
         |x: f64, y: f64| (x, [0.0, 0.8].map(|to| -((x - to) * (x - to) + y * y).sqrt()).to_vec());
-    let search = explore(Nsga::new(Vec::new(), PLANE, 0.5, 40, 1).unwrap(), 100, judge);
+    let search = explore(
+        Nsga::new(Vec::new(), PLANE, er_genome::Crossover::Uniform, 0.5, 40, 1).unwrap(),
+        100,
+        judge,
+    );
     let front = search.collection();
     assert!(front.len() == 40 && front.iter().all(|it| it.traits[0] + it.traits[1] > -0.85));
     assert!(

@@ -31,7 +31,8 @@ impl Brain {
 
     /// Its text, if it has one. That of a CTRNN is a circuit's.
     pub fn text(&self) -> Option<String> {
-        if self.design.form.is_program() && self.mind.policy.is_none() {
+        if self.design.form.is_program() && self.mind.policy.is_none() && self.mind.stack.is_none()
+        {
             return Some(self.mind.text.iter().map(|line| format!("{line}\n")).collect());
         }
         self.circuit().map(|circuit| self.design.print(&Program::Circuit(circuit)))

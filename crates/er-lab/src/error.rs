@@ -15,6 +15,9 @@ pub enum Error {
     /// A name is neither a file nor something built in.
     #[error("{}", .0.cause)]
     NoSuchName(BadSetting),
+    /// An argument, or a request, cannot be met.
+    #[error(transparent)]
+    Refused(BadSetting),
     /// A file cannot be read, or is not what it should be.
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable {

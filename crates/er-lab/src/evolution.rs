@@ -321,6 +321,12 @@ impl Method for Evolution<'_> {
             ));
         }
         summary.collection = self.collection();
+        if let Some(collection) = &summary.collection {
+            measures.extend(collection.measures());
+            summary
+                .events
+                .push(Event { generation: stages.generations(), text: collection.fullness() });
+        }
         if let Some((tournament, _)) = &leg.tournament {
             let teams = self.plan.test.designs().iter().enumerate();
             measures.extend(

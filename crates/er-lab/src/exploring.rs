@@ -48,9 +48,16 @@ impl Exploring {
         let founders =
             stock(&breeder, given, founders, search.population, &mut Random::new(seed.child(0).0));
         if search.kind == SearchKind::Nsga {
-            Nsga::new(founders, breeder, search.ga.crossover_rate, search.population, seed.0)
-                .map(Self::Nsga)
-                .map_err(|bad| bad.under("ga"))
+            Nsga::new(
+                founders,
+                breeder,
+                search.ga.crossover,
+                search.ga.crossover_rate,
+                search.population,
+                seed.0,
+            )
+            .map(Self::Nsga)
+            .map_err(|bad| bad.under("ga"))
         } else {
             MapElites::new(founders, breeder, search.map_elites.clone(), search.population, seed.0)
                 .map(Self::MapElites)
@@ -89,6 +96,27 @@ impl Exploring {
 }
 
 impl Collection {
+    /// The names of its [`measures`](Self::measures).
+    pub(crate) const MEASURES: [&str; 2] = ["collection.size", "collection.fitness"];
+
+    /// How many members it has, and the sum of their scores.
+    pub(crate) fn measures(&self) -> impl Iterator<Item = (String, f64)> {
+        let values = [self.members.len() as f64, self.members.iter().map(|it| it.score).sum()];
+        Self::MEASURES.map(String::from).into_iter().zip(values)
+    }
+
+    /// How full it is, as a sentence.
+    pub(crate) fn fullness(&self) -> String {
+        let size = self.members.len();
+        match self.grid.as_ref().and_then(|grid| grid.check().ok()) {
+            Some(cells) => format!("The archive fills {size} of its {cells} cells."),
+            None => format!(
+                "The size of the {} is {size}.",
+                if self.is_front { "front" } else { "archive" }
+            ),
+        }
+    }
+
     /// A row for each member. Descriptors are numbered, as a formula is no name for a column.
     pub(crate) fn to_csv(&self) -> String {
         let column = |(at, name)| {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::champion::from_versioned_json;
 use crate::scenario::read_text;
+use crate::scenario::search::SearchKind;
 use crate::{Champion, Design, Error, Experiment, Genome, Mind, RunFolder, method};
 
 const VERSION: u32 = 1;
@@ -60,7 +61,9 @@ impl Founders {
         }
         let search = &stage.sections.search;
         founders.populations.truncate(search.populations);
-        founders.populations.iter_mut().for_each(|members| members.truncate(search.population));
+        if search.kind != SearchKind::MapElites {
+            founders.populations.iter_mut().for_each(|members| members.truncate(search.population));
+        }
         let genome = |minds: &Vec<Mind>| {
             require(
                 minds.len() == stage.designs().len(),

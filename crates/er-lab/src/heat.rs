@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use er_evo::{Adversary, Choices, Ga, GaSettings, Optimiser, Race, Tally, Transfer};
+use er_lanes::setting::BadSetting;
 use er_lanes::{Outcome, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,9 +55,8 @@ impl Heat {
         fresh: &Parts,
     ) -> Result<Self, Error> {
         let (sections, mut founders) = (&experiment.sections, before.iter().cycle().cloned());
-        let (search, blame) = (&sections.search, |fault: er_lanes::setting::BadSetting| {
-            experiment.blame(fault.under("search"))
-        });
+        let (search, blame) =
+            (&sections.search, |fault: BadSetting| experiment.blame(fault.under("search")));
         let mut seeds = seeds(sections.seed, Purpose::Optimiser, round);
         let population =
             |seed| Population::new(experiment, founders.next().unwrap_or_default(), fresh, seed);
@@ -136,6 +136,17 @@ impl Heat {
             let traits = |genome| exploring::traits(sections, of_each[places.start + genome]);
             population.tell_shares(own, &scores[places.clone()], share, traits)
         });
+        if told.is_err() && sections.search.explores() && scores.iter().all(|it| it.is_finite()) {
+            let key = if sections.search.kind == SearchKind::Nsga {
+                "search.objectives"
+            } else {
+                "trial.behaviour"
+            };
+            let cause = format!(
+                "no genome of generation {generation} had a finite value for each of these"
+            );
+            return Err(evaluator.experiment.blame(BadSetting::new(key, cause)));
+        }
         told.map_err(|_| Error::NoFiniteScore(generation))?;
         if let Population::Competitive(_, rivalry) = self.race.standings()[0] {
             let names =

@@ -8,7 +8,8 @@ pub fn figure(number: f64) -> String {
 pub(crate) fn rounded(number: f64, digits: usize) -> String {
     let number = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
     match number.abs() {
-        1e-4..1e7 | 0.0 => number.to_string(),
+        0.0 => "0".to_owned(),
+        1e-4..1e7 => number.to_string(),
         _ => format!("{number:e}"),
     }
 }

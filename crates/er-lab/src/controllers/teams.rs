@@ -120,11 +120,11 @@ pub(crate) fn controller(
                 InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
                 programs,
             ),
-            Form::Subsumption(toolbox) => Driver::Stack(
-                Stacks::new(toolbox, interface, members, search)?.into(),
-                programs,
-                tables.clone(),
-            ),
+            Form::Subsumption(toolbox) => {
+                let is_frozen = search.evolved(designs)?.0.iter().all(|part| part.team != team);
+                let stacks = Stacks::new(toolbox, interface, members, search, is_frozen)?;
+                Driver::Stack(stacks.into(), programs, tables.clone())
+            }
             Form::Tree(grammar) => {
                 Driver::Tree(InLanes::new(TreeAgent::new(grammar), outputs, members), programs)
             }

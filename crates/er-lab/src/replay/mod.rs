@@ -141,7 +141,7 @@ impl Replay {
         };
         let genome = members
             .get(number.wrapping_sub(1))
-            .ok_or_else(|| self.experiment.blame(BadSetting::new("--member", cause)))?
+            .ok_or_else(|| Error::Refused(BadSetting::new("--member", cause)))?
             .genome
             .clone();
         let trials = Score::of(&genome, &self.experiment, self.experiment.test_engine())?.each;

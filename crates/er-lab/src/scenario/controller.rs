@@ -110,7 +110,7 @@ pub(crate) struct ControllerSection {
     /// Named formulas over the inputs, which those can use.
     #[serde(default)]
     terms: BTreeMap<String, Formula>,
-    /// The names of those in the stack, from the top, unless its structure is learned. Without this, the toolbox in its own order.
+    /// The names of those in the stack, from the top. Without this, the toolbox in its own order. If its structure is learned, this gives only the number of layers.
     order: Option<Vec<String>>,
     /// How many layers the stack has, if fewer than that.
     layers: Option<usize>,

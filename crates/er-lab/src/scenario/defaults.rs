@@ -1,5 +1,5 @@
 //! Defaults that depend on other keys: a robot's figures on its model, the arena on the map, and the
-//! engines on the task, and the search on a controller that learns.
+//! engines on the task, and the search on whether every controller learns.
 
 use er_lanes::setting::BadSetting;
 use er_physics::{Model, RingKind};
@@ -45,11 +45,13 @@ pub(super) fn fill_in(document: &Document) -> Result<Document, Error> {
             "it has a hierarchy, so say which `kind` is to use that",
         )));
     }
-    let learns =
-        |key| matches!(document.get(key).and_then(Value::as_str), Some("learner" | "subsumption"));
-    if ["controller.kind", "robot.0.controller.kind"].into_iter().any(learns)
-        && !document.has("search.kind")
-    {
+    let learns = |key: &str| {
+        matches!(document.get(key).and_then(Value::as_str), Some("learner" | "subsumption"))
+    };
+    let teams = document.get("robot").and_then(Value::as_array).map_or(0, Vec::len);
+    let all_learn =
+        teams > 0 && (0..teams).all(|team| learns(&format!("robot.{team}.controller.kind")));
+    if (all_learn || learns("controller.kind")) && !document.has("search.kind") {
         document.set(&Override::new("search.kind", "lifetime"))?;
     }
     let robots = document.tables.get_mut("robot").and_then(Value::as_array_mut);

@@ -1,7 +1,7 @@
 //! Whether a scenario's optimiser fits its genome, and has what it needs to know.
 
 use er_evo::EsSettings;
-use er_lanes::setting::{BadSetting, require};
+use er_lanes::setting::{BadSetting, require, require_within};
 
 use super::coevolution::Coevolution;
 use super::search::{Objective, Search, SearchKind, Shaping};
@@ -29,7 +29,7 @@ impl Search {
         self.novelty.check().map_err(|bad| bad.under("novelty"))?;
         let evolved = self.evolved(designs)?.0;
         if matches!(self.kind, SearchKind::Es | SearchKind::PolicyGradient | SearchKind::Cma) {
-            let cause = r#"this optimiser varies only weights and other numbers; use "ga", "microbial", "map-elites" or "nsga""#;
+            let cause = r#"this optimiser varies only weights and other numbers; use "ga" or "microbial", or name only networks in `search.evolve`"#;
             let are_weights = evolved.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
             require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
         }
@@ -98,6 +98,13 @@ impl Search {
                 "objectives",
                 "NSGA-II needs the names of two or more `trial.terms`",
             )?;
+            let is_new = |(at, name)| !self.objectives[..at].contains(name);
+            require(
+                self.objectives.iter().enumerate().all(is_new),
+                "objectives",
+                "names a term twice",
+            )?;
+            require_within("ga.crossover_rate", self.ga.crossover_rate, 0.0..=1.0)?;
             let unknown = self
                 .objectives
                 .iter()

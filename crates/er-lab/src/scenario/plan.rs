@@ -13,7 +13,7 @@ use super::sections::StageSection;
 use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
 use crate::controllers::{Genes, Part, Parts};
 use crate::embedded::{self, EmbeddedSection};
-use crate::{Design, Error, Founders, Genome, Progress, embodied, learning};
+use crate::{Collection, Design, Error, Founders, Genome, Progress, embodied, learning};
 
 /// A run that starts from another takes over its target, unless it gives one.
 const TARGET: &str = "trial.routine.target";
@@ -214,6 +214,10 @@ impl Plan {
             _ if self.test.syllabus.is_some() => learning::MEASURES.map(String::from).to_vec(),
             _ if self.embedded().is_some() => embedded::measures(self.stages.len()),
             Some(last) if last.kind == SearchKind::Embodied => vec![embodied::MEASURE.to_owned()],
+            Some(last) if last.explores() => {
+                let names = Collection::MEASURES.into_iter().chain([crate::evolution::EVALUATIONS]);
+                names.map(String::from).collect()
+            }
             _ => {
                 let sides =
                     self.rivals().into_iter().flatten().map(|team| format!("progress.{team}"));

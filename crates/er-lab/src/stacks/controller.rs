@@ -2,7 +2,7 @@
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{LANES, LaneSet, Lanes, Outcome, Seed, Stream};
-use er_rl::{Architect, Behaviour, Knowledge, Outing, StackSettings};
+use er_rl::{Architect, Behaviour, Knowledge, Outing, StackSettings, Structure};
 use er_tasks::formula::{Program, Timing, is_true};
 
 use super::toolbox::Taps;
@@ -46,13 +46,15 @@ impl Stacks {
         interface: &Interface,
         members: usize,
         search: &Search,
+        is_frozen: bool,
     ) -> Result<Self, BadSetting> {
         let ((program, taps), is_bred) =
             (toolbox.compile(interface)?, search.kind != SearchKind::Lifetime);
+        let structure = if is_frozen { Structure::Fixed } else { search.stack.structure };
         Ok(Self {
             toolbox: toolbox.clone(),
-            sizes: toolbox.sizes(!is_bred),
-            settings: search.stack,
+            sizes: toolbox.sizes(!is_bred && !is_frozen),
+            settings: StackSettings { structure, ..search.stack },
             inheritance: is_bred.then_some(search.inheritance),
             programs: vec![program; members],
             taps,
@@ -142,6 +144,7 @@ impl Stacks {
             _ if arrangement.order.is_empty() => architect.shuffle(stream),
             Some(Inheritance { memes: true, bias, .. }) => architect.favour(bias),
             Some(_) => architect.shuffle(stream),
+            None if arrangement.knowledge.order_episodes == 0 => architect.shuffle(stream),
             None => {}
         }
         self.learning.set(lane, true);

@@ -159,5 +159,11 @@ pub(crate) fn toolbox(
     }
     let genes = vec![0; toolbox.behaviours.iter().map(|tool| tool.options().len()).sum()];
     toolbox.stack(&Arrangement::default(), &genes).check(&toolbox.sizes(false))?;
-    toolbox.compile(interface).map(|_| toolbox)
+    // A slip in the form that is not in use would otherwise lie in wait.
+    let other = |(section, tool): (&BehaviourSection, &Tool)| {
+        section.tool(!wants_tables).unwrap_or_else(|_| tool.clone())
+    };
+    let behaviours = sections.iter().zip(&toolbox.behaviours).map(other).collect();
+    toolbox.compile(interface)?;
+    Toolbox { behaviours, ..toolbox.clone() }.compile(interface).map(|_| toolbox)
 }

@@ -100,8 +100,13 @@ impl Toolbox {
                 .position(|own| own == name)
                 .ok_or_else(|| BadSetting::unknown("", what, name, names))
         };
-        let (mut program, mut find) =
-            (Program::default(), |name: &str| among(&interface.inputs, "input", name));
+        let only_inputs = |bad: BadSetting| BadSetting {
+            cause: format!("{}; a behaviour reads only `inputs` and `terms`", bad.cause),
+            ..bad
+        };
+        let (mut program, mut find) = (Program::default(), |name: &str| {
+            among(&interface.inputs, "input", name).map_err(only_inputs)
+        });
         program.define(self.terms.iter(), &mut find).map_err(|bad| bad.under("terms"))?;
         let mut all = Vec::new();
         for (index, Tool { sees, actions, is_table, .. }) in self.behaviours.iter().enumerate() {

@@ -118,8 +118,10 @@ impl StackSettings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Knowledge {
-    /// From how many episodes.
-    pub episodes: u64,
+    /// In how many episodes it has learned its order.
+    pub order_episodes: u64,
+    /// In how many it has learned its tables.
+    pub table_episodes: u64,
     /// Zero order: by layer, and then by behaviour.
     pub layers: Vec<Vec<f64>>,
     /// First order: by the higher behaviour, and then by the lower. Where they are one, it is active alone.
@@ -239,13 +241,15 @@ impl Architect {
     /// Begins an episode of this many `robots`, which all have one stack.
     pub fn begin(&self, robots: usize, stream: &mut Stream) -> Outing {
         let (Self { settings, toolbox, .. }, mut stack) = (self, self.stack.clone());
-        let fallen = |first: f64, decay| first * libm::pow(decay, self.knowledge.episodes as f64);
+        let Knowledge { order_episodes, table_episodes, .. } = self.knowledge;
+        let fallen = |first: f64, decay, episodes: u64| first * libm::pow(decay, episodes as f64);
         if settings.structure != Structure::Fixed
-            && stream.unit() < fallen(settings.exploration, settings.exploration_decay)
+            && stream.unit()
+                < fallen(settings.exploration, settings.exploration_decay, order_episodes)
         {
             stack.order = self.random_order(stream);
         }
-        let chance = fallen(settings.table_exploration, settings.table_decay);
+        let chance = fallen(settings.table_exploration, settings.table_decay, table_episodes);
         for (table, behaviour) in stack.tables.iter_mut().zip(toolbox).filter(|it| it.1.learns) {
             for entry in table {
                 if stream.unit() < chance {
@@ -260,6 +264,7 @@ impl Architect {
     pub fn learn(&mut self, outing: &Outing, stream: &mut Stream) {
         self.learn_structure(outing, stream);
         self.learn_tables(outing, stream);
-        self.knowledge.episodes += 1;
+        self.knowledge.order_episodes += u64::from(self.settings.structure != Structure::Fixed);
+        self.knowledge.table_episodes += u64::from(self.toolbox.iter().any(|it| it.learns));
     }
 }
