@@ -148,7 +148,11 @@ fn driving_ahead(text: &str, changes: &[&str]) -> [Outcome; 2] {
         let each_unit = design.form.network().map_or(1, |network| network.inputs() + 1);
         (0..design.form.weights()).map(move |at| if at % each_unit == 0 { 20.0 } else { 0.0 })
     });
-    let programs = scenario.experiment().given().iter().flatten().cloned().collect();
+    let stacks = scenario.experiment().designs().iter();
+    let stacks = stacks.filter(|design| matches!(design.form, er_lab::Form::Subsumption(_)));
+    let given = scenario.experiment().given().iter().flatten().cloned();
+    let programs =
+        given.chain(stacks.map(|_| er_lab::Program::Stack(Default::default()))).collect();
     let genome = [Genome { weights: biases.collect(), programs, ..Genome::default() }];
     [EngineKind::Fast, EngineKind::Rigid].map(|engine| {
         let mut evaluator = Evaluator::new(scenario.experiment(), engine).unwrap();

@@ -50,9 +50,19 @@ impl Desk {
         if !self.has("whole") {
             self.er("run tiny.toml --out whole", VARIED).done();
         }
-        let bytes =
-            |folder: &str| FILES.map(|name| fs::read(self.path(folder).join(name)).unwrap());
-        assert!(bytes(folder) == bytes("whole"), "{folder} differs");
+        for name in FILES {
+            let [own, whole] =
+                [folder, "whole"].map(|folder| fs::read(self.path(folder).join(name)).unwrap());
+            let same = own.iter().zip(&whole).take_while(|(own, whole)| own == whole).count();
+            let [own, whole] = [&own, &whole].map(|bytes| &bytes[same.saturating_sub(60)..]);
+            let (shown, expected) = (own.escape_ascii(), whole.escape_ascii());
+            assert!(
+                own == whole,
+                "{folder}/{name} has {:.120}, not {:.120}",
+                shown.to_string(),
+                expected.to_string()
+            );
+        }
         let timeless = |folder: &str| {
             let mut summary: serde_json::Value =
                 self.read(&format!("{folder}/summary.json")).parse().unwrap();

@@ -176,7 +176,7 @@ fn a_failed_run_is_listed_and_counts_in_no_figure() {
     assert_eq!(verdicts(&findings), [false, false, true, false, false]);
     assert!(
         desk.read("out/results.csv")
-            .contains("\nshort,3,,,,,,\"no genome of generation 1 had a finite fitness")
+            .contains("\nshort,3,,,,,,,\"no genome of generation 1 had a finite fitness")
     );
     assert!(desk.read("out/statistics.md").contains("5 failed"));
 }

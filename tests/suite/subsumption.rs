@@ -152,7 +152,7 @@ fn each_way_to_design_a_stack_resumes_verifies_and_replays() {
 fn a_behaviour_that_names_something_unknown_is_refused_with_its_line() {
     let desk = Desk::new();
     for (right, wrong, cause) in [
-        ("sum(1) > 2", "x > 2", "unknown input `x`"),
+        ("sum(1) > 2", "x > 2", "unknown signal `x`"),
         ("left = 1,", "lift = 1,", "unknown output `wheel.lift`"),
     ] {
         desk.write("bad.toml", WRITTEN.replace(right, wrong));

@@ -90,12 +90,19 @@ macro_rules! with_agent {
 use with_agent;
 
 /// A learner in the course of its life, or just the policy that one came to. At first it is neither.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pupil {
     learner: Option<Box<Learner>>,
     /// It is worked out when it is first wanted.
     #[serde(skip)]
     policy: OnceLock<Arc<Policy>>,
+}
+
+/// It makes no difference whether a learner's policy has been worked out yet.
+impl PartialEq for Pupil {
+    fn eq(&self, other: &Self) -> bool {
+        self.learner == other.learner && (self.learner.is_some() || self.policy == other.policy)
+    }
 }
 
 impl Pupil {

@@ -193,7 +193,8 @@ fn every_sensor_reads_the_same_on_both_engines_at_random_poses_in_random_worlds(
         }
     }
     for (kind, [all, unusual, differing]) in tallies {
-        let is_binary = ["bumper", "gripper.barrier"].contains(&kind.as_str());
+        let is_binary =
+            ["bumper", "gripper.barrier"].contains(&kind.as_str()) || kind.ends_with(".seen");
         assert!(is_binary || unusual > all / 20, "{kind} read nothing in {all} tries");
         assert!(differing * 2000 <= all, "{kind} differs in {differing} of {all}");
     }
