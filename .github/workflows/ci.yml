@@ -56,13 +56,19 @@ jobs:
         env:
           CHROMIUM: /usr/bin/google-chrome
 
-  python:
+  chore:
     runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        chore: [python, mpi, packages]
     steps:
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: Swatinem/rust-cache@v2
-      - run: cargo xtask python
+      - if: matrix.chore == 'mpi'
+        run: sudo apt-get update && sudo apt-get install --yes libopenmpi-dev openmpi-bin libclang-dev
+      - run: cargo xtask ${{ matrix.chore }}
 
   workflows:
     runs-on: ubuntu-latest

@@ -6,6 +6,7 @@ mod coevolution;
 mod commands;
 mod docs;
 mod embedded;
+mod exports;
 mod learning;
 mod legs;
 mod maps;

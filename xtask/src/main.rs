@@ -2,10 +2,13 @@
 
 #![expect(clippy::print_stdout, reason = "a command-line tool")]
 
+mod mpi;
+mod packages;
 mod peers;
 mod python;
 mod replicate;
 mod rivals;
+mod speeds;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -42,10 +45,19 @@ enum Chore {
     },
     /// Time the reference workload beside Enki, and print the ratios
     Peers,
+    /// Time every built-in scenario, and whole runs on inputs of unusual shapes
+    Speeds {
+        /// Only the rows whose names contain this
+        only: Option<String>,
+    },
     /// Time the optimisers beside pycma, neat-python and Kheperax, and print the ratios; needs Python
     Rivals,
-    /// Lint the Python and check its types; needs Python
+    /// Install the Python package, lint, type-check and test it, and check exported C and ONNX; needs Python and `cc`
     Python,
+    /// Check that MPI changes no byte of a run; needs Open MPI and libclang
+    Mpi,
+    /// Package the crates, and use them from outside the workspace
+    Packages,
     /// Run the built-in studies, and write what they find into docs/replications.md
     Replicate {
         /// Only this study
@@ -80,18 +92,26 @@ fn main() -> Result<ExitCode> {
             replicate::rewrite(&shell, &build_er(&shell)?, name.as_deref(), resume)?
         }
         Chore::Rivals => rivals::compare(&shell, &build_er(&shell)?)?,
-        Chore::Python => python::check(&shell)?,
+        Chore::Python => python::check(&shell, &build_er(&shell)?)?,
+        Chore::Mpi => mpi::check(&shell)?,
+        Chore::Packages => packages::check(&shell)?,
+        Chore::Speeds { only } => {
+            speeds::measure(&shell, &build_er(&shell)?, &only.unwrap_or_default())?
+        }
         Chore::Peers => peers::compare(&shell, &build_er(&shell)?)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn test(shell: &Shell, package: Option<String>) -> Result<()> {
-    let scope = &package.map_or("--workspace".to_owned(), |name| format!("--package={name}"));
+    // `er-py` needs Python, so `cargo xtask python` checks it.
+    let scope = package
+        .map_or("--workspace --exclude=er-py".to_owned(), |name| format!("--package={name}"));
+    let scope = &scope.split(' ').collect::<Vec<_>>();
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --locked {scope} --all-targets -- --deny warnings").run()?;
-    cmd!(shell, "cargo test --locked {scope}").run()?;
-    cmd!(shell, "cargo doc --locked {scope} --no-deps")
+    cmd!(shell, "cargo clippy --locked {scope...} --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo test --locked {scope...}").run()?;
+    cmd!(shell, "cargo doc --locked {scope...} --no-deps")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
     Ok(())
@@ -107,10 +127,12 @@ fn browser(shell: &Shell) -> Result<()> {
 
 /// Builds the release binary, and returns its path.
 fn build_er(shell: &Shell) -> Result<PathBuf> {
-    let build = cmd!(
-        shell,
-        "cargo build --locked --release --package er-cli --message-format=json-render-diagnostics"
-    );
+    build(shell, &["--locked", "--release", "--package=er-cli"])
+}
+
+/// The same, with these `options` to cargo.
+fn build(shell: &Shell, options: &[&str]) -> Result<PathBuf> {
+    let build = cmd!(shell, "cargo build {options...} --message-format=json-render-diagnostics");
     // Through `Command`, so that cargo's progress shows while its messages are captured.
     let output = Command::from(build).stderr(std::process::Stdio::inherit()).output()?;
     anyhow::ensure!(output.status.success(), "er did not build");

@@ -14,9 +14,15 @@ pub fn environment(shell: &Shell, name: &str, packages: &[&str]) -> Result<PathB
     Ok(python)
 }
 
-pub fn check(shell: &Shell) -> Result<()> {
-    let python = environment(shell, "checks", &["ruff", "mypy"])?;
+pub fn check(shell: &Shell, er: &Path) -> Result<()> {
+    let tools = ["ruff", "mypy", "pytest", "cma", "ribs", "onnx", "onnxruntime", "./crates/er-py"];
+    let python = environment(shell, "checks", &tools)?;
+    cmd!(shell, "cargo clippy --locked --package er-py -- --deny warnings").run()?;
     cmd!(shell, "{python} -m ruff check --no-cache .").run()?;
-    cmd!(shell, "{python} -m ruff format --no-cache --check benches").run()?;
-    Ok(cmd!(shell, "{python} -m mypy --cache-dir target/python/mypy --strict --ignore-missing-imports benches/peers").run()?)
+    cmd!(shell, "{python} -m ruff format --no-cache --check benches crates/er-py").run()?;
+    let sources = ["benches/peers", "crates/er-py/python/er", "crates/er-py/examples"];
+    cmd!(shell, "{python} -m mypy --cache-dir target/python/mypy --strict --ignore-missing-imports {sources...}").run()?;
+    Ok(cmd!(shell, "{python} -m pytest -q -p no:cacheprovider crates/er-py/tests")
+        .env("ER", er)
+        .run()?)
 }

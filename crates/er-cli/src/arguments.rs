@@ -42,6 +42,8 @@ pub enum Command {
     Test(Test),
     /// Save a test trial as a page, an animation, a picture of its paths, or a table
     Replay(Replay),
+    /// Write a champion's controller as C, Rust or ONNX
+    Export(Export),
     /// Measure control steps per CPU-second, and where the time goes
     Bench(Bench),
 }
@@ -115,6 +117,9 @@ pub struct Study {
     /// Do only share I of N equal shares of the runs, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     pub shard: Shard,
+    /// Run nothing, but write DIR/job.sh: a Slurm array of N tasks [default: one for each run, up to 1000]
+    #[arg(long, value_name = "N", require_equals = true, conflicts_with_all = ["shard", "threads"])]
+    pub slurm: Option<Option<std::num::NonZeroUsize>>,
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = threads())]
     pub threads: Option<u16>,
@@ -164,6 +169,43 @@ impl Test {
             self.engine.map(|engine| engine.at("test.engine")),
             self.trials.map(|trials| Override::new("test.trials", trials)),
         ])
+    }
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// A run folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// What to write [default: by the ending of --out, or c]
+    #[arg(long)]
+    pub format: Option<Language>,
+    /// The file to write [default: DIR/controller.c, .rs or .onnx]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Whose controller, if there are several teams
+    #[arg(long, value_name = "NAME")]
+    pub team: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    /// C99, with no allocation
+    C,
+    /// Rust that needs only core
+    Rust,
+    /// An ONNX model
+    Onnx,
+}
+
+impl Language {
+    /// What `er-lab` calls it, and how its files' names end.
+    pub fn kind(self) -> (er_lab::Language, &'static str) {
+        match self {
+            Self::C => (er_lab::Language::C, "c"),
+            Self::Rust => (er_lab::Language::Rust, "rs"),
+            Self::Onnx => (er_lab::Language::Onnx, "onnx"),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! What each command does.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use er_lab::{Error, Override, Plan, RunFolder, Scenario, Starter, StudyFolder};
+use clap::ValueEnum;
+use er_lab::{Crew, Error, Override, Plan, RunFolder, Scenario, Starter, StudyFolder};
 use er_lanes::Isa;
 use er_lanes::setting::{BadSetting, require};
 use er_report::Format;
@@ -10,14 +12,16 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::arguments::{
-    Arguments, Bench, Check, Command, Engine, InFolder, New, Replay, Run, Study, Test,
+    Arguments, Bench, Check, Command, Engine, Export, InFolder, Language, New, Replay, Run, Study,
+    Test,
 };
 use crate::failure::Failure;
 use crate::progress::Display;
 use crate::reporter::Reporter;
-use crate::{signals, wording};
+use crate::{cluster, signals, wording};
 
 /// A command's result, for people and for programs.
+#[derive(Default)]
 pub struct Output {
     pub text: String,
     pub json: serde_json::Value,
@@ -43,12 +47,17 @@ pub fn carry_out(arguments: &Arguments) -> Result<Output, Failure> {
         Command::New(command) => new(command),
         Command::Check(command) => on_threads(Some(1), || check(command)),
         Command::Schema => Output::new(format!("{:#}", er_lab::schema()), &er_lab::schema()),
-        Command::Run(command) => on_threads(command.threads, || run(command, display)),
-        Command::Resume(command) => on_threads(command.threads, || resume(command, display)),
+        Command::Run(command) => {
+            on_threads(command.threads, || cluster::together(|crew| run(command, crew, display)))
+        }
+        Command::Resume(command) => {
+            on_threads(command.threads, || cluster::together(|crew| resume(command, crew, display)))
+        }
         Command::Verify(command) => on_threads(command.threads, || verify(command, display)),
         Command::Study(command) => on_threads(command.threads, || study(command, display)),
         Command::Test(command) => on_threads(command.threads, || test(command)),
         Command::Replay(command) => on_threads(command.test.threads, || replay(command)),
+        Command::Export(command) => on_threads(Some(1), || export(command)),
         Command::Bench(command) => on_threads(Some(command.threads), || bench(command)),
     }
 }
@@ -86,7 +95,7 @@ fn check(command: &Check) -> Result<Output, Failure> {
     Output::new(wording::check(&description), &description)
 }
 
-fn run(command: &Run, display: Display) -> Result<Output, Failure> {
+fn run(command: &Run, crew: Option<Arc<dyn Crew>>, display: Display) -> Result<Output, Failure> {
     let start =
         command.from.as_ref().map(std::path::absolute).transpose().map_err(Failure::other)?;
     let changes = command.changes.and([
@@ -98,12 +107,16 @@ fn run(command: &Run, display: Display) -> Result<Output, Failure> {
     let usual =
         Path::new("runs").join(format!("{}-{}", plan.scenario.name(), plan.scenario.seed()));
     let folder = RunFolder::create(command.out.clone().unwrap_or(usual), &plan)?;
-    carry_on(&plan, &folder, display)
+    carry_on(&Plan { crew, ..plan }, &folder, display)
 }
 
-fn resume(command: &InFolder, display: Display) -> Result<Output, Failure> {
+fn resume(
+    command: &InFolder,
+    crew: Option<Arc<dyn Crew>>,
+    display: Display,
+) -> Result<Output, Failure> {
     let folder = RunFolder::open(&command.folder)?.locked()?;
-    carry_on(&folder.scenario()?.plan()?, &folder, display)
+    carry_on(&Plan { crew, ..folder.scenario()?.plan()? }, &folder, display)
 }
 
 fn carry_on(plan: &Plan, folder: &RunFolder, mut display: Display) -> Result<Output, Failure> {
@@ -132,6 +145,18 @@ fn study(command: &Study, mut display: Display) -> Result<Output, Failure> {
     let study = er_lab::Study::open(&command.study, command.seeds)?;
     let usual = Path::new("studies").join(study.name());
     let folder = StudyFolder::claim(command.out.clone().unwrap_or(usual), &study)?;
+    if let Some(tasks) = command.slurm {
+        let tasks = tasks.map_or(cluster::USUAL_TASKS, usize::from).min(study.runs().count());
+        let (path, script) = (
+            folder.path().join("job.sh"),
+            cluster::job_script(&command.study, folder.path(), command.seeds, tasks)?,
+        );
+        er_lab::save(&path, script.as_bytes())?;
+        return Output::new(
+            wording::slurm(&path, tasks),
+            &json!({ "file": path.to_string_lossy(), "tasks": tasks }),
+        );
+    }
     signals::listen(folder.path())?;
     display.begin_study(&study);
     let ran = study.run(&folder, command.shard, |progress| {
@@ -154,15 +179,39 @@ fn test(command: &Test) -> Result<Output, Failure> {
     Output::new(wording::test(&summary), &summary)
 }
 
+/// Refuses a `path` for `--out` if it cannot be written, or holds something that is not `ours`.
+fn require_free(path: &Path, ours: &str) -> Result<(), BadSetting> {
+    let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent == "");
+    require(has_folder && !path.is_dir(), "--out", "must name a file in a folder that exists")?;
+    let is_taken = format!("{} exists and is not {ours}; choose another name", path.display());
+    require(er_report::is_replaceable(path), "--out", is_taken)
+}
+
+fn export(command: &Export) -> Result<Output, Failure> {
+    let folder = RunFolder::open(&command.folder)?;
+    let ending = command.out.as_ref().map_or(Some("c".as_ref()), |path| path.extension());
+    let named = Language::value_variants()
+        .iter()
+        .copied()
+        .find(|it| ending.is_some_and(|own| own.eq_ignore_ascii_case(it.kind().1)));
+    let (language, ending) = command
+        .format
+        .or(named)
+        .ok_or(BadSetting::new("--out", "must end in .c, .rs or .onnx, unless --format is given"))?
+        .kind();
+    let path =
+        command.out.clone().unwrap_or(folder.path().join("controller").with_extension(ending));
+    require_free(&path, "an export")?;
+    er_lab::save(&path, &er_lab::export(&folder, command.team.as_deref(), language)?)?;
+    Output::new(format!("Wrote {}.", path.display()), &json!({ "file": path.to_string_lossy() }))
+}
+
 fn replay(command: &Replay) -> Result<Output, Failure> {
     let folder = RunFolder::open(&command.test.folder)?;
     let path = command.out.clone().unwrap_or(folder.path().join("replay.html"));
     let format = Format::of(&path)
         .ok_or(BadSetting::new("--out", "must end in .html, .gif, .svg or .csv"))?;
-    let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent == "");
-    require(has_folder && !path.is_dir(), "--out", "must name a file in a folder that exists")?;
-    let is_taken = format!("{} exists and is not a replay; choose another name", path.display());
-    require(er_report::is_replaceable(&path), "--out", is_taken)?;
+    require_free(&path, "a replay")?;
 
     let plan = folder.scenario()?.plan()?;
     let replay = er_lab::Replay::open(&plan, &folder, &command.test.overrides())?;

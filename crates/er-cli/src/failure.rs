@@ -71,7 +71,7 @@ impl From<BadSetting> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let (status, advice) = match error {
-            Error::NoSuchName(fault) => return fault.into(),
+            Error::NoSuchName(fault) | Error::Refused(fault) => return fault.into(),
             Error::Scenario(error) => {
                 let mut failure = Self::from(error.fault);
                 failure.message.extend(error.during.map(|during| format!(" (in {during})")));
@@ -94,7 +94,6 @@ impl From<Error> for Failure {
                 (BAD_INPUT, "put it back, or use another folder; `er run --from` starts a new run from an old one".to_owned())
             }
             Error::Busy(_)
-            | Error::Refused(_)
             | Error::Exists(_)
             | Error::ForeignCheckpoint
             | Error::Misfit(_)

@@ -1,6 +1,7 @@
 //! The `er` command: arguments, progress and messages. The work is done by `er-lab`.
 
 mod arguments;
+mod cluster;
 mod commands;
 mod failure;
 mod progress;
@@ -20,6 +21,9 @@ use crate::failure::Failure;
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = commands::carry_out(&arguments).and_then(|output| {
+        if output.json.is_null() {
+            return Ok(ExitCode::SUCCESS);
+        }
         let text = if arguments.json { format!("{:#}", output.json) } else { output.text };
         match writeln!(std::io::stdout(), "{text}") {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

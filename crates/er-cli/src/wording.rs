@@ -236,8 +236,15 @@ pub fn bench(benchmark: &Benchmark) -> String {
     text
 }
 
+pub fn slurm(script: &Path, tasks: usize) -> String {
+    format!(
+        "Wrote an array of {tasks} tasks. Submit it with: sbatch {}",
+        shell_word(&script.to_string_lossy())
+    )
+}
+
 /// `text` as one argument of a command that the user may paste.
-fn shell_word(text: &str) -> String {
+pub fn shell_word(text: &str) -> String {
     let is_plain =
         |c: char| c.is_alphanumeric() || "-_./:".contains(c) || c == std::path::MAIN_SEPARATOR;
     if text.chars().all(is_plain) {

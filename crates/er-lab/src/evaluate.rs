@@ -1,11 +1,14 @@
 //! Trials of an experiment.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use er_lanes::{Outcome, Seed};
+use er_lanes::{Outcome, Seed, SetupError};
 use er_physics::EngineKind;
 
-use crate::{Error, Experiment, Genome, Pool, Worker};
+use crate::crew::{self, Share};
+use crate::pool::means;
+use crate::{Crew, Error, Experiment, Genome, Plan, Pool, Stage, Worker};
 
 /// Runs trials of one experiment on one engine. No result depends on the number of threads.
 ///
@@ -15,6 +18,7 @@ pub struct Evaluator {
     pub(crate) pool: Pool<Genome>,
     /// Those of the experiment at other levels of its parameters.
     pub(crate) environments: BTreeMap<Vec<u16>, Evaluator>,
+    crew: Option<Arc<dyn Crew>>,
 }
 
 impl Evaluator {
@@ -25,7 +29,39 @@ impl Evaluator {
             Ok::<_, Error>(Worker { task, controller })
         })?;
         pool.is_serial = engine == EngineKind::Rigid;
-        Ok(Self { experiment: experiment.clone(), pool, environments: BTreeMap::new() })
+        Ok(Self { experiment: experiment.clone(), pool, environments: BTreeMap::new(), crew: None })
+    }
+
+    /// That of a `stage` of a `plan`. It shares its trials with the plan's crew.
+    pub(crate) fn of(plan: &Plan, stage: &Stage) -> Result<Self, Error> {
+        Ok(Self { crew: plan.crew.clone(), ..Self::new(&stage.experiment, stage.engine())? })
+    }
+
+    /// Has a crew, if there is one, `work` through `count` jobs. If that fails, each process does them all, and so meets the same fault.
+    fn share(
+        &mut self,
+        count: usize,
+        work: impl FnOnce(&mut Pool<Genome>, &[usize]) -> Result<Share, SetupError>,
+    ) -> Option<Share> {
+        let before = self.pool.steps;
+        let all = crew::share(self.crew.as_deref()?, count, |jobs| work(&mut self.pool, jobs).ok());
+        self.pool.steps =
+            before + all.iter().flat_map(|all| &all.0).map(|it| u64::from(it.steps)).sum::<u64>();
+        all
+    }
+
+    /// The outcomes of `count` trials, in order. `trial` gives the genome and the seed of each.
+    pub fn run<'a>(
+        &mut self,
+        count: usize,
+        trial: impl Fn(usize) -> (&'a Genome, Seed) + Sync,
+    ) -> Result<Vec<Outcome>, Error> {
+        match self.share(count, |pool, jobs| {
+            Ok((pool.run(jobs.len(), |at| trial(jobs[at]))?, Vec::new()))
+        }) {
+            Some((outcomes, _)) => Ok(outcomes),
+            None => self.pool.run(count, trial).map_err(|fault| self.experiment.blame(fault)),
+        }
     }
 
     /// How many control steps it has run since this was last called, counting each robot's.
@@ -35,7 +71,9 @@ impl Evaluator {
 
     /// The outcomes of the first genome on each of `seeds`, then those of the second, and so on.
     pub fn outcomes(&mut self, genomes: &[Genome], seeds: &[Seed]) -> Result<Vec<Outcome>, Error> {
-        self.pool.outcomes(genomes, seeds).map_err(|fault| self.experiment.blame(fault))
+        self.run(genomes.len() * seeds.len(), |id| {
+            (&genomes[id / seeds.len()], seeds[id % seeds.len()])
+        })
     }
 
     /// The same, but controllers that can learn from their trials do, and their genomes keep what
@@ -52,11 +90,21 @@ impl Evaluator {
         if !self.experiment.designs().iter().any(|design| design.form.learns()) {
             return self.outcomes(genomes, seeds);
         }
-        self.pool.train(genomes, seeds, learning).map_err(|fault| self.experiment.blame(fault))
+        let shared = self.share(genomes.len(), |pool, jobs| {
+            let mut own: Vec<_> = jobs.iter().map(|&job| genomes[job].clone()).collect();
+            Ok((pool.train(&mut own, seeds, |at| learning.child(jobs[at] as u64))?, own))
+        });
+        if let Some((outcomes, taught)) = shared {
+            genomes.iter_mut().zip(taught).for_each(|(genome, taught)| *genome = taught);
+            return Ok(outcomes);
+        }
+        self.pool
+            .train(genomes, seeds, |id| learning.child(id as u64))
+            .map_err(|fault| self.experiment.blame(fault))
     }
 
     /// Each genome's mean fitness over the trials that `seeds` name.
     pub fn fitness(&mut self, genomes: &[Genome], seeds: &[Seed]) -> Result<Vec<f64>, Error> {
-        self.pool.fitness(genomes, seeds).map_err(|fault| self.experiment.blame(fault))
+        Ok(means(&self.outcomes(genomes, seeds)?, seeds.len()))
     }
 }

@@ -110,12 +110,7 @@ impl<'a> Evolution<'a> {
         let stage = plan.stages.get(state.leg.index).ok_or(Error::ForeignCheckpoint)?;
         let mut supervisor = stage.supervisor.clone();
         supervisor.recall(&memory);
-        Ok(Self {
-            plan,
-            state,
-            supervisor,
-            evaluator: Evaluator::new(&stage.experiment, stage.engine())?,
-        })
+        Ok(Self { plan, state, supervisor, evaluator: Evaluator::of(plan, stage)? })
     }
 
     fn begin(&mut self, index: usize) -> Result<(), Error> {
@@ -124,7 +119,7 @@ impl<'a> Evolution<'a> {
         self.state.evaluations += self.state.leg.heat.evaluations;
         self.state.leg = Leg::new(self.plan, index, self.state.legs, &self.populations(), &fresh)?;
         self.supervisor = stage.supervisor.clone();
-        self.evaluator = Evaluator::new(&stage.experiment, stage.engine())?;
+        self.evaluator = Evaluator::of(self.plan, stage)?;
         Ok(())
     }
 

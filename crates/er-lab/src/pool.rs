@@ -54,9 +54,7 @@ impl<G: ?Sized + Sync> Pool<G> {
         genomes: &[impl Borrow<G> + Sync],
         seeds: &[Seed],
     ) -> Result<Vec<f64>, SetupError> {
-        let outcomes = self.outcomes(genomes, seeds)?;
-        let of_each = outcomes.chunks(seeds.len().max(1));
-        Ok(of_each.map(|trials| mean(trials, |trial| trial.fitness)).collect())
+        Ok(means(&self.outcomes(genomes, seeds)?, seeds.len()))
     }
 
     /// Runs `count` trials, and returns their outcomes in order.
@@ -92,12 +90,12 @@ impl<G: ?Sized + Sync> Pool<G> {
     }
 
     /// The same as [`outcomes`](Self::outcomes), but each genome has its trials in order, learns
-    /// from them and is changed by that. `learning` names the learners' own random choices.
+    /// from them and is changed by that. `learning` names each learner's own random choices.
     pub fn train(
         &mut self,
         genomes: &mut [G],
         seeds: &[Seed],
-        learning: Seed,
+        learning: impl Fn(usize) -> Seed + Sync,
     ) -> Result<Vec<Outcome>, SetupError>
     where
         G: Sized + Send,
@@ -108,7 +106,7 @@ impl<G: ?Sized + Sync> Pool<G> {
         self.gather(count, |worker| {
             let lives = std::iter::from_fn(|| {
                 let (id, genome) = queue.lock().unwrap_or_else(PoisonError::into_inner).next()?;
-                Some(Life { id, genome, trials: seeds, seed: learning.child(id as u64) })
+                Some(Life { id, genome, trials: seeds, seed: learning(id) })
             });
             let mut done = Vec::new();
             let finished = |id, outcomes| done.extend((id * seeds.len()..).zip(outcomes));
@@ -144,4 +142,9 @@ impl<G: ?Sized + Sync> Pool<G> {
 /// The mean of a figure over `trials`, summed in their order.
 pub(crate) fn mean(trials: &[Outcome], figure: impl Fn(&Outcome) -> f32) -> f64 {
     trials.iter().map(|trial| f64::from(figure(trial))).sum::<f64>() / trials.len() as f64
+}
+
+/// The mean fitness of each run of this many `trials`.
+pub(crate) fn means(outcomes: &[Outcome], trials: usize) -> Vec<f64> {
+    outcomes.chunks(trials.max(1)).map(|own| mean(own, |trial| trial.fitness)).collect()
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::clock::{Clock, Times};
+use crate::crew::{Order, command};
 use crate::search::Search;
 use crate::store::{Checkpoint, Log, row};
 use crate::{Error, Plan, Progress, RunFolder, Summary};
@@ -33,9 +34,15 @@ pub fn run(
     let log = folder.log(plan, saved.as_ref().map(|saved| saved.log))?;
     let mut keeper =
         Keeper { folder, log, scenario: folder.scenario_text()?, due: Instant::now() + INTERVAL };
+    let crew = plan.crew.as_ref();
+    command(crew, || {
+        Order::Begin(folder.path().to_owned(), saved.as_ref().map(Checkpoint::to_bytes))
+    });
     let mut search = Search::new(plan, saved)?;
 
-    while let Some(progress) = search.advance()? {
+    loop {
+        command(crew, || Order::Advance);
+        let Some(progress) = search.advance()? else { break };
         keeper.log.add(&row(&progress))?;
         let flow = watch(&progress);
         if flow.is_break() || Instant::now() >= keeper.due {

@@ -47,7 +47,7 @@ pub struct Exact {
 }
 
 /// One trial of a test: a row of `trials.csv`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TrialScore {
     /// Its number, from 1.
     pub trial: usize,

@@ -28,6 +28,7 @@ pub mod picture;
 mod random;
 mod real;
 pub mod setting;
+pub mod tape;
 mod trial;
 mod vec2;
 mod wide;

@@ -25,6 +25,12 @@ pub fn logistic<R: Real>(x: R) -> R {
     (x * odd / even + 0.5).within(0.0, 1.0)
 }
 
+/// The hyperbolic tangent, by way of [`logistic`].
+#[inline(always)]
+pub fn tanh<R: Real>(x: R) -> R {
+    logistic(x * 2.0) * 2.0 + -1.0
+}
+
 /// `cos(x)`, to within 2e-7 for `|x| <= 0.4`.
 #[inline(always)]
 pub fn small_cos<R: Real>(x: R) -> R {

@@ -21,6 +21,11 @@ fn scramble(mut bits: u64) -> u64 {
 pub struct Seed(pub u64);
 
 impl Seed {
+    /// What names the controller's noise, in the trial that this names.
+    pub fn of_controller(self) -> Self {
+        self.child(u64::MAX - 1)
+    }
+
     /// An unrelated seed for each `index`.
     #[inline]
     pub fn child(self, index: u64) -> Self {

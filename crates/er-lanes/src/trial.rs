@@ -138,7 +138,7 @@ pub fn begin_trial<G: ?Sized>(
     lane: usize,
     seed: Seed,
 ) -> Result<(), SetupError> {
-    controller.reset(lane, seed.child(u64::MAX - 1));
+    controller.reset(lane, seed.of_controller());
     task.reset(lane, seed)
 }
 

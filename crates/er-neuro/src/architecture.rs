@@ -147,7 +147,7 @@ impl Architecture {
     }
 
     /// How many values are carried from one step to the next: the context, and then any cells.
-    pub(crate) fn memory(&self) -> usize {
+    pub fn memory(&self) -> usize {
         self.context() * if self.wiring == Wiring::Recurrent(Feedback::Lstm) { 2 } else { 1 }
     }
 

@@ -1,6 +1,6 @@
 //! One step of a network, written once for a plain number and for lanes.
 
-use er_lanes::maths::logistic;
+use er_lanes::maths::{logistic, tanh};
 use er_lanes::{Lanes, Real};
 
 use crate::{Architecture, Feedback, Wiring};
@@ -129,11 +129,6 @@ impl Cells<Lanes> {
             values.extend(last.chunks(2 * modules).map(winner));
         }
     }
-}
-
-#[inline(always)]
-fn tanh<R: Real>(x: R) -> R {
-    logistic(x * 2.0) * 2.0 + -1.0
 }
 
 /// Activates a `layer` of gated recurrent units, and returns the weights that it did not use. It spoils the context.

@@ -7,6 +7,7 @@ mod coordinated;
 mod duplication;
 mod forward;
 mod network;
+mod taping;
 
 pub use anatomy::{Lesion, Unit};
 pub use architecture::{Architecture, Feedback, Wiring};

@@ -13,5 +13,6 @@ mod table;
 pub use findings::{standing, tables};
 pub use numbers::{count, figure};
 pub use pages::{Freshness, publish_run, publish_study};
+pub use picture::animation::still;
 pub use replay::{Format, is_replaceable, write_replay};
 pub use table::Table;

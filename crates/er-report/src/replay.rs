@@ -43,14 +43,16 @@ impl Format {
     }
 }
 
-/// Whether nothing would be lost with the file at `path`: it is missing, empty or an earlier replay.
+/// Whether nothing would be lost with the file at `path`: it is missing, empty, or an earlier replay or export.
 pub fn is_replaceable(path: &Path) -> bool {
     let mut start = Vec::new();
     match File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)) {
         Ok(_) => {
             let start = String::from_utf8_lossy(&start);
             let is_trace = start.starts_with(CSV_OPENING) && start.contains(",motor.");
-            start.is_empty() || is_trace || start.contains(SIGNATURE)
+            start.is_empty()
+                || is_trace
+                || [SIGNATURE, er_lab::EXPORT_SIGNATURE].iter().any(|it| start.contains(it))
         }
         Err(error) => error.kind() == ErrorKind::NotFound,
     }

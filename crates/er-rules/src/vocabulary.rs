@@ -144,10 +144,18 @@ pub(crate) struct Ruler {
 }
 
 impl Ruler {
+    /// The last bit of 2²³ is worth 1, so adding it rounds, and costs less than a cast.
+    pub const ROUNDER: f32 = 8_388_608.0;
+
+    /// [`ROUNDER`](Self::ROUNDER) plus the level of a `reading`, before a cyclic word goes round.
+    #[inline(always)]
+    pub fn rounded<R: Real>(self, reading: R) -> R {
+        reading.within(0.0, 1.0) * self.steps + Self::ROUNDER
+    }
+
     #[inline]
     pub fn level(self, reading: f32) -> Level {
-        // The last bit of 2²³ is worth 1, so adding it rounds, and costs less than a cast.
-        let level = (reading.within(0.0, 1.0) * self.steps + 8_388_608.0).to_bits() as Level;
+        let level = self.rounded(reading).to_bits() as Level;
         if level == self.levels { 0 } else { level }
     }
 

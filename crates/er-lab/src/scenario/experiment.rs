@@ -6,6 +6,7 @@ use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, Seed, Task};
 use er_physics::{EngineKind, Setup};
 use er_rl::Expectation;
+use er_tasks::formula::Formula;
 use er_tasks::{ArenaTask, Exchange, Reward, Trial};
 
 use super::arena::Arena;
@@ -34,6 +35,8 @@ pub struct Experiment {
     /// The places, among all the robots' inputs, of any that a lesion keeps from the controller.
     muted: Vec<usize>,
     given: Vec<Option<Program>>,
+    /// Whether its task has actions of its own, of which the one with the highest output is taken.
+    pub is_discrete: bool,
 }
 
 impl Experiment {
@@ -59,8 +62,17 @@ impl Experiment {
         sections.saved_files.clear();
         let arena = sections.world.as_ref().map(|world| Arena::new(world, &sections, &document));
         let (arena, (designs, muted, given)) = (arena.transpose()?, Default::default());
-        let mut experiment =
-            Self { document, sections, arena, text, syllabus: None, designs, muted, given };
+        let mut experiment = Self {
+            document,
+            sections,
+            arena,
+            text,
+            syllabus: None,
+            designs,
+            muted,
+            given,
+            is_discrete: false,
+        };
         experiment.design().map_err(|fault| experiment.blame(fault))?;
         experiment.given = experiment.read_texts()?;
 
@@ -88,6 +100,7 @@ impl Experiment {
                 .collect::<Result<_, _>>()?,
         };
         for (socket, (key, section)) in sockets.into_iter().zip(sections.controllers()) {
+            self.is_discrete = socket.is_discrete;
             if section.is_learner() {
                 let puzzle = sections.task.as_ref().and_then(|rig| rig.puzzle.clone());
                 let syllabus = Syllabus::new(
@@ -168,7 +181,8 @@ impl Experiment {
         seeds(self.sections.seed, Purpose::Finals, 0).take(self.sections.finals.trials).collect()
     }
 
-    pub(crate) fn test_trials(&self) -> Vec<Seed> {
+    /// The trials of its test.
+    pub fn test_trials(&self) -> Vec<Seed> {
         seeds(self.sections.seed, Purpose::Test, 0).take(self.sections.test.trials).collect()
     }
 
@@ -212,6 +226,26 @@ impl Experiment {
                 self.sections.learner.reward.clone().map_or_else(|| "reward".parse(), Ok)?;
             rewards.push(Reward { key: "learner.reward".to_owned(), formula, robot: 0 });
         }
+        self.task_giving(rewards, engine, trial)
+    }
+
+    /// The task on an `engine`, with this as its only `reward`.
+    pub(crate) fn task_paying(
+        &self,
+        engine: EngineKind,
+        reward: &Formula,
+    ) -> Result<Box<dyn Task>, Error> {
+        let reward = Reward { key: "reward".to_owned(), formula: reward.clone(), robot: 0 };
+        self.task_giving(vec![reward], engine, &self.sections.trial)
+            .map_err(|fault| self.blame(fault))
+    }
+
+    fn task_giving(
+        &self,
+        rewards: Vec<Reward>,
+        engine: EngineKind,
+        trial: &Trial,
+    ) -> Result<Box<dyn Task>, BadSetting> {
         match &self.sections.task {
             Some(rig) => {
                 self.sections.admit_engine("task.kind", engine)?;
@@ -289,6 +323,11 @@ impl Experiment {
             &self.muted,
         )
         .map_err(|fault| self.blame(fault))
+    }
+
+    /// The names of its trials' terms, in the order that outcomes have them.
+    pub fn terms(&self) -> impl Iterator<Item = &String> {
+        self.sections.trial.terms.keys()
     }
 
     /// The length of a control step.

@@ -9,6 +9,7 @@ mod difference;
 mod document;
 mod experiment;
 mod fit;
+mod genes;
 mod map;
 mod overrides;
 mod parameter;

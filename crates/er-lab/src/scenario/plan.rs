@@ -31,6 +31,8 @@ pub struct Plan {
     pub extra_tests: Vec<ExtraTest>,
     /// What the search starts from, if not from random genomes.
     pub founders: Option<Founders>,
+    /// The processes that share its trials, if there are several.
+    pub crew: Option<std::sync::Arc<dyn crate::Crew>>,
 }
 
 /// A further test.
@@ -113,7 +115,7 @@ impl Plan {
         {
             tracing::warn!("no stage evolves `{}`, so it stays as it is first drawn", part.name);
         }
-        Ok(Self { scenario, stages, test, extra_tests, founders })
+        Ok(Self { scenario, stages, test, extra_tests, founders, crew: None })
     }
 
     /// A scenario file that gives this plan, and needs no other file but its founders'.

@@ -1,9 +1,9 @@
-//! A film as a GIF. Each frame holds only the pixels that changed.
+//! Pixels: one moment, or a film as a GIF, in which each frame holds only what changed.
 
 use std::collections::HashMap;
 
 use er_lanes::Vec2;
-use er_lanes::picture::{Figure, Ink, Shape};
+use er_lanes::picture::{Figure, Ink, Part, Shape};
 use tiny_skia::{Color, FillRule, LineCap, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
 use super::stage::Lens;
@@ -19,31 +19,55 @@ const LAST_DELAY: u16 = 150;
 /// The index of a pixel that is as it was.
 const UNCHANGED: u8 = 255;
 
-pub(crate) fn gif(film: &Film) -> Vec<u8> {
-    let (lens, mut palette) = (Lens::on(film), Palette::default());
+/// A `film`'s lens, what takes that to pixels, and a picture of its scenery.
+fn set(film: &Film) -> (Lens, Transform, Pixmap) {
+    let lens = Lens::on(film);
     let [left, top, width, height] = lens.view(film);
     let zoom = PIXELS / width.max(height);
-    let [columns, rows] = [width, height].map(|extent| (extent * zoom).ceil() as u16);
+    let [columns, rows] = [width, height].map(|extent| (extent * zoom).ceil() as u32);
     let view =
         Transform::from_translate(-left as f32, -top as f32).post_scale(zoom as f32, zoom as f32);
-
-    let mut backdrop = Pixmap::new(columns.into(), rows.into()).expect("a view is never empty");
+    let mut backdrop = Pixmap::new(columns, rows).expect("a view is never empty");
     backdrop.fill(colour(PAPER, 1.0));
     film.scenery.iter().for_each(|figure| paint(&mut backdrop, lens, figure, view));
+    (lens, view, backdrop)
+}
+
+/// The RGBA pixels of a `picture` with these `parts` on it.
+fn shoot(mut picture: Pixmap, lens: Lens, view: Transform, parts: &[Part]) -> Vec<u8> {
+    for part in parts {
+        let [x, y, turn] = lens.place(part).map(|number| number as f32);
+        let (sin, cos) = libm::sincosf(turn.to_radians());
+        let placed = view.pre_concat(Transform::from_row(cos, sin, -sin, cos, x, y));
+        part.figures.iter().for_each(|figure| paint(&mut picture, lens, figure, placed));
+    }
+    picture.take()
+}
+
+/// One moment as a square picture: the red, green and blue of each pixel row by row, and the number of rows.
+pub fn still(scenery: Vec<Figure>, parts: Vec<Part>) -> (Vec<u8>, usize) {
+    let film = Film::of_moment(scenery, parts);
+    let (lens, view, backdrop) = set(&film);
+    let (side, columns) = (PIXELS as usize, backdrop.width() as usize);
+    let pixels = shoot(backdrop, lens, view, &film.frames[0].parts);
+    let rows: Vec<_> = pixels.as_chunks::<4>().0.chunks(columns).collect();
+    let paper = &PAPER.0.to_be_bytes()[1..];
+    let pixel = |at: usize| {
+        rows.get(at / side).and_then(|row| row.get(at % side)).map_or(paper, |it| &it[..3])
+    };
+    ((0..side * side).flat_map(pixel).copied().collect(), side)
+}
+
+pub(crate) fn gif(film: &Film) -> Vec<u8> {
+    let ((lens, view, mut backdrop), mut palette) = (set(film), Palette::default());
+    let [columns, rows] = [backdrop.width(), backdrop.height()].map(|extent| extent as u16);
     let (mut frames, mut shown, mut before) = (Vec::new(), Vec::new(), &film.frames[0]);
     for frame in &film.frames {
         for (agent, ink) in film.agents() {
             let stretch = Shape::Line(before.parts[agent].position, frame.parts[agent].position);
             paint(&mut backdrop, lens, &Figure { shape: stretch, ink, strength: 0.3 }, view);
         }
-        let mut picture = backdrop.clone();
-        for part in &frame.parts {
-            let [x, y, turn] = lens.place(part).map(|number| number as f32);
-            let (sin, cos) = libm::sincosf(turn.to_radians());
-            let placed = view.pre_concat(Transform::from_row(cos, sin, -sin, cos, x, y));
-            part.figures.iter().for_each(|figure| paint(&mut picture, lens, figure, placed));
-        }
-        let pixels = picture.take();
+        let pixels = shoot(backdrop.clone(), lens, view, &frame.parts);
         frames.push(difference(&shown, &pixels, columns, &mut palette));
         (shown, before) = (pixels, frame);
     }

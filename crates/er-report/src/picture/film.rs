@@ -24,6 +24,12 @@ pub(crate) struct Frame {
 }
 
 impl Film {
+    /// One with a single frame, and no score.
+    pub fn of_moment(scenery: Vec<Figure>, parts: Vec<Part>) -> Self {
+        let frames = vec![Frame { step: 0, parts, values: Vec::new() }];
+        Self { scenery, gauges: Vec::new(), frames, score: TrialScore::default() }
+    }
+
     /// Runs a `trace` to its end. Whenever it has over `most` frames, every other one is dropped.
     pub fn shoot(trace: &mut Trace, most: usize) -> Self {
         let gauges = trace.gauges().to_vec();

@@ -6,6 +6,7 @@
 mod agent;
 mod breeder;
 mod operators;
+mod taping;
 
 use er_lanes::setting::{BadSetting, require, require_within};
 use schemars::JsonSchema;

@@ -38,10 +38,10 @@ type Scale = [f32; 2];
 /// if it reached none.
 #[derive(Clone, Debug)]
 pub struct TreeAgent {
-    input_scales: Vec<Scale>,
-    output_scales: Vec<Scale>,
+    pub(super) input_scales: Vec<Scale>,
+    pub(super) output_scales: Vec<Scale>,
     /// The outputs of each move.
-    moves: Vec<Vec<f32>>,
+    pub(super) moves: Vec<Vec<f32>>,
     code: Vec<Instruction>,
     /// The inputs, the least of them, and then numbers and results.
     registers: Vec<f32>,
@@ -51,8 +51,15 @@ pub struct TreeAgent {
     outputs: Vec<f32>,
 }
 
-fn share([low, span]: Scale, value: f32) -> f32 {
-    ((value - low) / span).within(0.0, 1.0)
+pub(super) fn share<R: Real>([low, span]: Scale, value: R) -> R {
+    ((value - value.constant(low)) / value.constant(span)).within(0.0, 1.0)
+}
+
+/// What each of the first six functions makes of two operands.
+#[inline(always)]
+pub(super) fn results<R: Real>(a: R, b: R) -> [R; 6] {
+    let quotient = R::select(b.equals(b.constant(0.0)), b.constant(1.0), a / b);
+    [a + b, a - b, a * b, quotient, a.lesser(b), a.greater(b)]
 }
 
 impl TreeAgent {
@@ -133,9 +140,7 @@ impl TreeAgent {
                 Instruction::Work { function, operands, target } => {
                     let [a, b] = operands.map(|operand| registers[operand as usize]);
                     // Working out all six costs less than a jump to one, which would be mispredicted.
-                    let quotient = if b == 0.0 { 1.0 } else { a / b };
-                    let results = [a + b, a - b, a * b, quotient, a.lesser(b), a.greater(b)];
-                    registers[target as usize] = results[function as usize];
+                    registers[target as usize] = results(a, b)[function as usize];
                 }
                 Instruction::Unless { operands: [a, b], to } => {
                     next = if registers[a as usize] <= registers[b as usize] {

@@ -3,6 +3,7 @@
 mod agent;
 mod breeder;
 mod notation;
+mod taping;
 
 use std::ops::Range;
 
