@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
@@ -75,8 +75,12 @@ pub fn measure(shell: &Shell, er: &Path, only: &str) -> Result<()> {
     let names =
         list["scenarios"].as_array().into_iter().flatten().filter_map(|it| it["name"].as_str());
     for name in names.filter(|name| name.contains(only)) {
-        let [fast, rigid] = ENGINES.map(|engine| bench(shell, er, name, engine, ""));
-        println!("| `{name}` | {:.3} | {:.3} |", fast? / 1e6, rigid? / 1e6);
+        // Some tasks have only one engine.
+        let rates = ENGINES.map(|engine| bench(shell, er, name, engine, "").ok());
+        ensure!(rates != [None; 2], "`er bench {name}` fails");
+        let [fast, rigid] =
+            rates.map(|rate| rate.map_or(String::new(), |it| format!("{:.3}", it / 1e6)));
+        println!("| `{name}` | {fast} | {rigid} |");
     }
     Ok(())
 }
@@ -93,7 +97,7 @@ fn bench(shell: &Shell, er: &Path, name: &str, engine: &str, changes: &str) -> R
     let changes = overrides(changes);
     let report =
         cmd!(shell, "{er} bench {name} --engine {engine} --seconds 0.5 --json {changes...}");
-    number(&report.read()?.parse()?, "steps_per_cpu_second")
+    number(&report.ignore_stderr().read()?.parse()?, "steps_per_cpu_second")
 }
 
 /// The rate of a search on one thread, and the seconds that the command takes for all else: starting, testing and its report.

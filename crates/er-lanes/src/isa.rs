@@ -11,7 +11,7 @@ const VARIABLE: &str = "ER_SIMD";
 /// A vector instruction set. The environment variable `ER_SIMD` caps the one in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isa {
-    /// The x86-64 baseline, with SSE4.2 if the processor has it and nothing caps it.
+    /// The x86-64 baseline.
     Sse2,
     /// Eight lanes to a register.
     Avx2,
@@ -87,6 +87,23 @@ pub fn level() -> Level {
 #[macro_export]
 macro_rules! dispatch {
     ($simd:pat => $kernel:expr) => {
-        $crate::__private::dispatch!($crate::__private::level(), $simd => $kernel)
+        match $crate::__private::level() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::__private::Level::Avx512(token) => $crate::dispatch!(@on token, $simd => $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::__private::Level::Avx2(token) => $crate::dispatch!(@on token, $simd => $kernel),
+            // SSE4.2 gets no copy of its own, which saves a quarter of the kernels' time to compile.
+            #[cfg(target_arch = "x86_64")]
+            level => {
+                let token = level.as_sse2().expect("every x86-64 has SSE2");
+                $crate::dispatch!(@on token, $simd => $kernel)
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            level => $crate::__private::dispatch!(level, $simd => $kernel),
+        }
     };
+    (@on $token:ident, $simd:pat => $kernel:expr) => {{
+        let $simd = $token;
+        $crate::Simd::vectorize($token, #[inline(always)] || $kernel)
+    }};
 }

@@ -48,5 +48,5 @@ pub use wide::{Mask, Wide};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::isa::level;
-    pub use fearless_simd::dispatch;
+    pub use fearless_simd::{Level, dispatch};
 }

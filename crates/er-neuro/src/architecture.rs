@@ -125,16 +125,22 @@ impl Architecture {
 
     /// How many weights the network has, biases included.
     pub fn weight_count(&self) -> usize {
+        self.matrices().map(|[sources, sums]| (sources + 1) * sums).sum()
+    }
+
+    /// How many sources and sums there are in each set of sums that a step works out together, in order.
+    pub(crate) fn matrices(&self) -> impl Iterator<Item = [usize; 2]> {
         let sources = once(self.inputs() + self.context()).chain(self.hidden.iter().copied());
-        let units = self
-            .hidden
-            .iter()
-            .copied()
-            .chain(once(self.last_layer()))
-            .enumerate()
-            .map(|(layer, units)| units * self.sums(layer));
-        let in_a_copy: usize = sources.zip(units).map(|(from, to)| (from + 1) * to).sum();
-        in_a_copy * self.copies()
+        let units = self.hidden.iter().copied().chain(once(self.last_layer()));
+        let in_a_copy = sources.zip(units).enumerate().flat_map(|(layer, (sources, units))| {
+            // A gated recurrent unit's third sum waits for its first two.
+            let (all, late) = (self.sums(layer), usize::from(self.sums(layer) == 3));
+            [all - late, late]
+                .map(|sums| [sources, sums * units])
+                .into_iter()
+                .filter(|it| it[1] > 0)
+        });
+        std::iter::repeat_n(in_a_copy, self.copies()).flatten()
     }
 
     /// How many weighted sums each unit of a `layer` has, counting from the first hidden one.

@@ -3,13 +3,13 @@
 use er_lanes::maths::{logistic, tanh};
 use er_lanes::{Lanes, Real};
 
+use crate::weights::Weights;
 use crate::{Architecture, Feedback, Wiring};
 
-/// A network's weights and activity, in cells of one number or of one per lane.
+/// A network's activity, in cells of one number or of one per lane.
 #[derive(Clone, Debug)]
 pub(crate) struct Cells<C> {
     architecture: Architecture,
-    pub weights: Vec<C>,
     /// What the first layer reads: the inputs times their gains, then the context. Any cells follow.
     sources: Vec<C>,
     /// The weighted sums of a layer with gates.
@@ -25,7 +25,6 @@ impl<C: Copy + Default> Cells<C> {
     pub fn new(architecture: Architecture) -> Self {
         let zeros = |length| vec![C::default(); length];
         Self {
-            weights: zeros(architecture.weight_count()),
             sources: zeros(architecture.inputs() + architecture.memory()),
             gates: zeros(architecture.sums(0) * architecture.context()),
             units: zeros(architecture.hidden.iter().sum::<usize>() + architecture.last_layer()),
@@ -41,8 +40,13 @@ impl<C: Copy + Default> Cells<C> {
     }
 
     #[inline(always)]
-    pub fn step<R: Real<Cell = C>>(&mut self, token: R::Token, inputs: &[C]) -> &[C] {
-        let Self { architecture, weights, sources, gates, units, outputs, copy: last_copy } = self;
+    pub fn step<R: Real<Cell = C>>(
+        &mut self,
+        token: R::Token,
+        weights: &mut impl Weights<R>,
+        inputs: &[C],
+    ) -> &[C] {
+        let Self { architecture, sources, gates, units, outputs, copy: last_copy } = self;
         assert_eq!(inputs.len(), architecture.inputs(), "wrong number of inputs for this network");
         let hidden = &architecture.hidden[..];
         let last = units.len() - architecture.last_layer();
@@ -57,11 +61,11 @@ impl<C: Copy + Default> Cells<C> {
             }
             Wiring::Recurrent(feedback @ (Feedback::Gru | Feedback::Lstm)) => {
                 let (first, later) = units.split_at_mut(hidden[0]);
-                let weights = if *feedback == Feedback::Gru {
-                    gru::<R>(token, weights, sources, gates, first)
+                if *feedback == Feedback::Gru {
+                    gru::<R>(token, weights, sources, gates, first);
                 } else {
-                    lstm::<R>(token, weights, sources, gates, first)
-                };
+                    lstm::<R>(token, weights, sources, gates, first);
+                }
                 copy::<R>(token, first, &mut sources[inputs.len()..]);
                 propagate::<R>(token, &hidden[1..], weights, first, later);
                 squash::<R>(token, &units[last..], outputs);
@@ -85,7 +89,7 @@ impl<C: Copy + Default> Cells<C> {
                     chosen = R::select(open, chosen + (1 << bit) as f32, chosen);
                 }
                 chosen.write(last_copy);
-                for (number, weights) in weights.chunks(weights.len() >> gates.len()).enumerate() {
+                for number in 0..1 << gates.len() {
                     propagate::<R>(token, hidden, weights, sources, units);
                     let drives = chosen.equals(chosen.constant(number as f32));
                     for (sum, output) in units[last..].iter().zip(outputs.iter_mut()) {
@@ -131,42 +135,41 @@ impl Cells<Lanes> {
     }
 }
 
-/// Activates a `layer` of gated recurrent units, and returns the weights that it did not use. It spoils the context.
+/// Activates a `layer` of gated recurrent units. It spoils the context.
 #[inline(always)]
-fn gru<'a, R: Real>(
+fn gru<R: Real>(
     token: R::Token,
-    weights: &'a [R::Cell],
+    weights: &mut impl Weights<R>,
     sources: &mut [R::Cell],
     sums: &mut [R::Cell],
     layer: &mut [R::Cell],
-) -> &'a [R::Cell] {
+) {
     let (size, first) = (layer.len(), sources.len() - layer.len());
     let (gates, news) = sums.split_at_mut(2 * size);
-    let weights = weigh::<R>(token, weights, sources, gates);
+    weights.weigh(token, sources, gates);
     copy::<R>(token, &sources[first..], layer);
     for (context, reset) in sources[first..].iter_mut().zip(&*gates) {
         (R::read(token, context) * logistic(R::read(token, reset))).write(context);
     }
-    let weights = weigh::<R>(token, weights, sources, news);
+    weights.weigh(token, sources, news);
     for ((unit, update), new) in layer.iter_mut().zip(&gates[size..]).zip(&*news) {
         let new = tanh(R::read(token, new));
         (new + logistic(R::read(token, update)) * (R::read(token, unit) - new)).write(unit);
     }
-    weights
 }
 
 /// The same for long short-term memories.
 #[inline(always)]
-fn lstm<'a, R: Real>(
+fn lstm<R: Real>(
     token: R::Token,
-    weights: &'a [R::Cell],
+    weights: &mut impl Weights<R>,
     sources: &mut [R::Cell],
     sums: &mut [R::Cell],
     layer: &mut [R::Cell],
-) -> &'a [R::Cell] {
+) {
     let size = layer.len();
     let (sources, cells) = sources.split_at_mut(sources.len() - size);
-    let weights = weigh::<R>(token, weights, sources, sums);
+    weights.weigh(token, sources, sums);
     for (at, (unit, cell)) in layer.iter_mut().zip(cells).enumerate() {
         let (input, forget) =
             (logistic(R::read(token, &sums[at])), logistic(R::read(token, &sums[size + at])));
@@ -175,7 +178,6 @@ fn lstm<'a, R: Real>(
         kept.write(cell);
         (logistic(R::read(token, &sums[3 * size + at])) * tanh(kept)).write(unit);
     }
-    weights
 }
 
 /// Activates the hidden layers in `units`, and leaves the last layer there as weighted sums.
@@ -183,68 +185,20 @@ fn lstm<'a, R: Real>(
 fn propagate<R: Real>(
     token: R::Token,
     hidden: &[usize],
-    mut weights: &[R::Cell],
+    weights: &mut impl Weights<R>,
     inputs: &[R::Cell],
     mut units: &mut [R::Cell],
 ) {
     let mut sources = inputs;
     for &size in hidden {
         let (layer, later) = units.split_at_mut(size);
-        weights = weigh::<R>(token, weights, sources, layer);
+        weights.weigh(token, sources, layer);
         for unit in layer.iter_mut() {
             logistic(R::read(token, unit)).write(unit);
         }
         (sources, units) = (layer, later);
     }
-    weigh::<R>(token, weights, sources, units);
-}
-
-/// Fills a layer with its weighted sums, and returns the weights that it did not use.
-#[inline(always)]
-fn weigh<'a, R: Real>(
-    token: R::Token,
-    mut weights: &'a [R::Cell],
-    sources: &[R::Cell],
-    layer: &mut [R::Cell],
-) -> &'a [R::Cell] {
-    // Several sums at a time share each load of a source, and hide each other's latency.
-    let (fours, rest) = layer.as_chunks_mut::<4>();
-    for four in fours {
-        weights = weigh_together::<R, 4>(token, weights, sources, four);
-    }
-    let (pairs, odd) = rest.as_chunks_mut::<2>();
-    for pair in pairs {
-        weights = weigh_together::<R, 2>(token, weights, sources, pair);
-    }
-    for unit in odd {
-        weights = weigh_together::<R, 1>(token, weights, sources, std::array::from_mut(unit));
-    }
-    weights
-}
-
-#[inline(always)]
-fn weigh_together<'a, R: Real, const N: usize>(
-    token: R::Token,
-    mut weights: &'a [R::Cell],
-    sources: &[R::Cell],
-    units: &mut [R::Cell; N],
-) -> &'a [R::Cell] {
-    let mut sums = [R::splat(token, 0.0); N];
-    let mut rows = [weights; N];
-    for unit in 0..N {
-        sums[unit] = R::read(token, &weights[0]);
-        (rows[unit], weights) = weights[1..].split_at(sources.len());
-    }
-    for (index, source) in sources.iter().enumerate() {
-        let source = R::read(token, source);
-        for unit in 0..N {
-            sums[unit] = sums[unit] + R::read(token, &rows[unit][index]) * source;
-        }
-    }
-    for unit in 0..N {
-        sums[unit].write(&mut units[unit]);
-    }
-    weights
+    weights.weigh(token, sources, units);
 }
 
 /// The weighted sum of the driver with the most active selector.

@@ -8,6 +8,8 @@ mod duplication;
 mod forward;
 mod network;
 mod taping;
+mod tiles;
+mod weights;
 
 pub use anatomy::{Lesion, Unit};
 pub use architecture::{Architecture, Feedback, Wiring};

@@ -5,10 +5,14 @@ use er_lanes::{Controller, Lanes, Seed, Simd, Wide, dispatch};
 
 use crate::Architecture;
 use crate::forward::Cells;
+use crate::tiles::LaneWeights;
 
 /// One network with its weights. It gives the same bits as a lane of [`Networks`].
 #[derive(Clone, Debug)]
-pub struct Network(Cells<f32>);
+pub struct Network {
+    cells: Cells<f32>,
+    weights: Vec<f32>,
+}
 
 impl Network {
     /// The network of this shape with these `weights`, in the order that [`Architecture`] gives.
@@ -16,9 +20,7 @@ impl Network {
         architecture.check()?;
         let (needed, given) = (architecture.weight_count(), weights.len());
         require(needed == given, "weights", format!("the network needs {needed}, not {given}"))?;
-        let mut cells = Cells::new(architecture);
-        cells.weights.copy_from_slice(weights);
-        Ok(Self(cells))
+        Ok(Self { cells: Cells::new(architecture), weights: weights.to_vec() })
     }
 
     /// The outputs for one step.
@@ -26,12 +28,12 @@ impl Network {
     /// # Panics
     /// If the number of inputs is not the architecture's.
     pub fn step(&mut self, inputs: &[f32]) -> &[f32] {
-        self.0.step::<f32>((), inputs)
+        self.cells.step::<f32>((), &mut &self.weights[..], inputs)
     }
 
     /// Forgets earlier steps.
     pub fn reset(&mut self) {
-        self.0.context().fill(0.0);
+        self.cells.context().fill(0.0);
     }
 }
 
@@ -47,6 +49,7 @@ impl Network {
 pub struct Networks {
     /// Its memory is the first member's.
     cells: Cells<Lanes>,
+    weights: LaneWeights,
     inputs: usize,
     /// Those of the other members.
     memories: Vec<Vec<Lanes>>,
@@ -67,6 +70,7 @@ impl Networks {
             inputs: architecture.inputs(),
             memories: vec![vec![Lanes::ZERO; architecture.memory()]; members - 1],
             outputs: vec![Lanes::ZERO; architecture.outputs * members],
+            weights: LaneWeights::new(&architecture),
             cells: Cells::new(architecture),
         })
     }
@@ -77,7 +81,7 @@ impl Networks {
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S, inputs: &[Lanes]) -> &[Lanes] {
-        self.cells.step::<Wide<S>>(simd, inputs)
+        self.cells.step::<Wide<S>>(simd, &mut self.weights.unused(), inputs)
     }
 
     #[inline(never)]
@@ -107,14 +111,7 @@ impl Controller for Networks {
     type Genome = [f32];
 
     fn load(&mut self, lane: usize, weights: &[f32]) {
-        assert_eq!(
-            weights.len(),
-            self.cells.weights.len(),
-            "wrong number of weights for this network"
-        );
-        for (cell, &weight) in self.cells.weights.iter_mut().zip(weights) {
-            cell[lane] = weight;
-        }
+        self.weights.load(lane, weights);
     }
 
     fn reset(&mut self, lane: usize, _seed: Seed) {

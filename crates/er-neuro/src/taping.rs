@@ -11,10 +11,12 @@ impl Architecture {
     /// The outputs for these `inputs`, with these `weights`.
     pub fn record(&self, tape: &Tape, weights: &[f32], inputs: &[Term]) -> Vec<Term> {
         let mut cells = Cells::new(self.clone());
-        cells.weights = weights.iter().copied().map(Term::Constant).collect();
+        let weights: Vec<_> = weights.iter().copied().map(Term::Constant).collect();
         cells.context().fill_with(|| tape.cell(0.0));
-        let (memory, outputs) =
-            (cells.context().to_vec(), cells.step::<Taped>(tape, inputs).to_vec());
+        let (memory, outputs) = (
+            cells.context().to_vec(),
+            cells.step::<Taped>(tape, &mut &weights[..], inputs).to_vec(),
+        );
         memory
             .into_iter()
             .zip(cells.context())

@@ -170,10 +170,13 @@ fn every_wiring_computes_what_its_documentation_says() {
 
 #[test]
 fn a_lane_gives_the_bits_of_one_network_even_after_a_reset() {
-    for shape in assorted() {
+    let large = |shape| Architecture { hidden: vec![70, 45, 9], ..shape };
+    let gated =
+        [Feedback::Gru, Feedback::Lstm].map(|it| Architecture::new(5, 2, Wiring::Recurrent(it)));
+    for shape in assorted().into_iter().chain(assorted().into_iter().chain(gated).map(large)) {
         let mut together = Networks::new(shape.clone()).unwrap();
         let load = |lane: usize| {
-            let weights = random(shape.weight_count(), -10.0, 10.0, Seed(lane as u64));
+            let weights = random(shape.weight_count(), -10.0, 10.0, Seed(lane as u64 / 2));
             together.load(lane, &weights);
             Network::new(shape.clone(), &weights).unwrap()
         };

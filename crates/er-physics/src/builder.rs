@@ -1,4 +1,4 @@
-//! Drawing a trial's walls, and not drawing them again.
+//! Drawing a trial's scene, and not drawing it again.
 
 use std::sync::Arc;
 
@@ -8,21 +8,22 @@ use er_lanes::{Seed, Stream, Vec2};
 use crate::clutter::Block;
 use crate::scene::Scene;
 use crate::walls::Walls;
-use crate::{Disc, ObjectKind, Setup, Wall, WallKind};
+use crate::{Body, Disc, ObjectKind, Setup, Wall, WallKind};
 
 /// Every genome of a generation meets the same few trials, so this many are remembered.
 const REMEMBERED: usize = 48;
-/// Fewer are, if together they would have more walls than this.
-const MOST_WALLS: usize = 100_000;
+/// Fewer are, if together they would have more walls and things than this.
+const MOST_PIECES: usize = 100_000;
 
-/// Supplies the walls of a setup's scenes.
+/// Supplies a setup's scenes.
 pub(crate) struct Builder {
-    is_exact: bool,
+    has_exact_walls: bool,
     /// How far from a cell a wall can matter to something that moves in it.
     reach: f32,
-    /// The latest walls, and their seeds.
-    seeds: Vec<Seed>,
-    walls: Vec<Arc<Walls>>,
+    /// The latest scenes, and what each was drawn from.
+    scenes: Vec<Arc<Scene>>,
+    seeds: Vec<Option<Seed>>,
+    bodies: Vec<Vec<Body>>,
     oldest: usize,
 }
 
@@ -34,59 +35,88 @@ impl Builder {
             crate::engine::reach(robot.body.radius.high, setup.longest_fan(team))
         });
         Self {
-            is_exact: setup.world.has_exact_walls(),
+            has_exact_walls: setup.world.has_exact_walls(),
             reach: of_objects.chain(of_robots).fold(0.0, f32::max),
             seeds: Vec::new(),
-            walls: Vec::new(),
+            scenes: Vec::new(),
+            bodies: Vec::new(),
             oldest: 0,
         }
     }
 
-    /// The walls that `seed` names, for which the arena has this `size`.
-    pub fn walls(
+    /// The scene that `seed` names, for teams with these `bodies`.
+    pub fn scene<'a>(
         &mut self,
         setup: &Setup,
-        size: Vec2,
+        bodies: impl Iterator<Item = &'a Body> + Clone,
         seed: Seed,
-    ) -> Result<&Arc<Walls>, BadSetting> {
-        let seed = if self.is_exact { Seed(0) } else { seed };
-        if let Some(known) = self.seeds.iter().position(|&known| known == seed) {
-            return Ok(&self.walls[known]);
+    ) -> Result<&Arc<Scene>, BadSetting> {
+        let alike = || {
+            (0..).zip(&self.seeds).filter(|(_, known)| **known == Some(seed)).map(|(slot, _)| slot)
+        };
+        if let Some(known) =
+            alike().find(|&slot: &usize| self.bodies[slot].iter().eq(bodies.clone()))
+        {
+            return Ok(&self.scenes[known]);
         }
-        let blocks = self.blocks(setup, size, seed)?;
-        let slot = self.oldest;
+        let twin = if self.has_exact_walls {
+            self.seeds.iter().position(Option::is_some)
+        } else {
+            alike().next()
+        };
+        let (known_walls, slot) = (twin.map(|twin| self.scenes[twin].walls.clone()), self.oldest);
         if slot == self.seeds.len() {
-            self.seeds.push(seed);
-            self.walls.push(Arc::default());
+            self.scenes.push(Arc::default());
+            self.seeds.push(None);
+            self.bodies.push(Vec::new());
         }
-        self.seeds[slot] = seed;
-        let walls = Arc::make_mut(&mut self.walls[slot]);
-        draw(setup, size, &blocks, &mut seed.stream(), walls);
-        walls.sort(size, self.reach);
-        let room = (MOST_WALLS / (walls.all().len() + 1)).min(REMEMBERED);
-        self.oldest = if slot + 1 < room { slot + 1 } else { 0 };
-        Ok(&self.walls[slot])
+        self.seeds[slot] = None;
+        let scene = unshared(&mut self.scenes[slot]);
+        scene.draw(setup, bodies.clone(), seed, |size, walls| {
+            if let Some(known) = known_walls {
+                *walls = known;
+            } else {
+                let seed = if self.has_exact_walls { Seed(0) } else { seed.child(3) };
+                draw(setup, size, &blocks(setup, size, seed)?, &mut seed.stream(), unshared(walls));
+                unshared(walls).sort(size, self.reach);
+            }
+            Ok(())
+        })?;
+        self.seeds[slot] = Some(seed);
+        self.bodies[slot].clear();
+        self.bodies[slot].extend(bodies);
+        let walls = if self.has_exact_walls { 0 } else { scene.walls.all().len() };
+        let room = MOST_PIECES / (walls + scene.cylinders.len() + scene.robots.len());
+        self.oldest = if slot + 1 < room.min(REMEMBERED) { slot + 1 } else { 0 };
+        Ok(&self.scenes[slot])
     }
+}
 
-    /// The clutter, which is fitted into a rehearsal of the other walls.
-    fn blocks(&self, setup: &Setup, size: Vec2, seed: Seed) -> Result<Vec<Block>, BadSetting> {
-        let world = &setup.world;
-        let Some(clutter) = &world.clutter else { return Ok(Vec::new()) };
-        let (mut walls, stream) = (Walls::default(), &mut seed.stream());
-        draw(setup, size, &[], stream, &mut walls);
-        walls.sort(size, clutter.size.high + clutter.gap.high);
-
-        let things = (world.objects.iter().map(|object| (object.place, object.radius.high)))
-            .chain(setup.robots.iter().map(|robot| (robot.place, robot.body.radius.high)))
-            .chain(world.zones.iter().map(|zone| (zone.place, 0.0)));
-        let reserved =
-            things.filter(|(place, _)| place.is_exact()).filter_map(|(place, radius)| {
-                let centre = Vec2::new(place.x?.low, place.y?.low);
-                Some(Disc { centre, radius: radius + place.clearance.high })
-            });
-        let room = Scene::empty(size, world.arena.shape, walls);
-        clutter.draw(&room, &reserved.collect::<Vec<_>>(), stream)
+/// What is in `slot`, to be overwritten, or else a new one if that is still in use.
+fn unshared<T: Clone + Default>(slot: &mut Arc<T>) -> &mut T {
+    if Arc::strong_count(slot) > 1 {
+        *slot = Arc::default();
     }
+    Arc::make_mut(slot)
+}
+
+/// The clutter, which is fitted into a rehearsal of the other walls.
+fn blocks(setup: &Setup, size: Vec2, seed: Seed) -> Result<Vec<Block>, BadSetting> {
+    let world = &setup.world;
+    let Some(clutter) = &world.clutter else { return Ok(Vec::new()) };
+    let (mut walls, stream) = (Walls::default(), &mut seed.stream());
+    draw(setup, size, &[], stream, &mut walls);
+    walls.sort(size, clutter.size.high + clutter.gap.high);
+
+    let things = (world.objects.iter().map(|object| (object.place, object.radius.high)))
+        .chain(setup.robots.iter().map(|robot| (robot.place, robot.body.radius.high)))
+        .chain(world.zones.iter().map(|zone| (zone.place, 0.0)));
+    let reserved = things.filter(|(place, _)| place.is_exact()).filter_map(|(place, radius)| {
+        let centre = Vec2::new(place.x?.low, place.y?.low);
+        Some(Disc { centre, radius: radius + place.clearance.high })
+    });
+    let room = Scene::empty(size, world.arena.shape, walls);
+    clutter.draw(&room, &reserved.collect::<Vec<_>>(), stream)
 }
 
 fn draw(setup: &Setup, size: Vec2, blocks: &[Block], stream: &mut Stream, walls: &mut Walls) {

@@ -64,7 +64,8 @@ impl Clutter {
             let mut taken: Vec<_> = reserved.iter().map(|&disc| (disc, 0.0)).collect();
             let add = |_| {
                 let half = Vec2::new(self.size.draw(stream), self.size.draw(stream)) * 0.5;
-                let centre = room.find_room(&place, half.length(), &taken, stream)?;
+                let centre =
+                    room.find_room(&place, half.length(), |_| taken.iter().copied(), stream)?;
                 taken.push((Disc { centre, radius: half.length() }, 0.0));
                 let pose = Pose { position: centre, heading: direction(stream.between(0.0, PI)) };
                 let corners = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]

@@ -6,6 +6,7 @@ use er_lanes::{LANES, LaneSet, Lanes, Vec2};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::bodies::Bodies;
 use crate::fast::Fast;
 use crate::geometry::pseudo_angle;
 use crate::rigid::Rigid;
@@ -123,58 +124,6 @@ pub(crate) struct Gaze {
     pub wants_shades: bool,
 }
 
-/// Where an object waits while it is off the floor: out of everything's reach.
-pub(crate) const NOWHERE: Vec2 = Vec2::new(1e9, 1e9);
-
-/// Where everything that can move is, in the order of [`Scene::robots`] and [`Scene::cylinders`].
-pub(crate) struct Bodies {
-    pub poses: Vec<Pose<Lanes>>,
-    pub radii: Vec<Lanes>,
-    pub objects: Vec<Disc<Lanes>>,
-}
-
-impl Bodies {
-    pub fn new(setup: &Setup) -> Self {
-        let robots = setup.robot_count();
-        Self {
-            poses: vec![Pose::default(); robots],
-            radii: vec![Lanes::ZERO; robots],
-            objects: vec![Disc::default(); setup.object_slots().count()],
-        }
-    }
-
-    pub fn reset(&mut self, lane: usize, scene: &Scene) {
-        for (robot, start) in scene.robots.iter().enumerate() {
-            self.poses[robot].set(lane, start.pose);
-            self.radii[robot][lane] = start.chassis.radius;
-        }
-        for (cell, cylinder) in self.objects.iter_mut().zip(&scene.cylinders) {
-            let centre = cylinder.start.unwrap_or(NOWHERE);
-            cell.set(lane, Disc { centre, radius: cylinder.radius });
-        }
-    }
-
-    /// An object, if it stands on the floor.
-    #[inline]
-    pub fn object(&self, lane: usize, object: usize) -> Option<Disc> {
-        Some(self.objects[object].get(lane)).filter(|disc| disc.centre != NOWHERE)
-    }
-
-    /// The objects that stand on a lane's floor, each with its index.
-    pub fn standing(&self, lane: usize) -> impl Iterator<Item = (usize, Disc)> {
-        (0..self.objects.len()).filter_map(move |object| Some((object, self.object(lane, object)?)))
-    }
-
-    /// A lane's robots, each with its index.
-    pub fn hulls(&self, lane: usize) -> impl Iterator<Item = (usize, Disc)> {
-        let hull = move |(pose, radius): (&Pose<Lanes>, &Lanes)| Disc {
-            centre: pose.position.get(lane),
-            radius: radius[lane],
-        };
-        self.poses.iter().zip(&self.radii).map(hull).enumerate()
-    }
-}
-
 /// The lanes in which a robot has touched things.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Touch {
@@ -240,19 +189,15 @@ mod tests {
         let fans: Vec<_> = (0..8).map(fan).collect();
 
         let [fast, rigid] = [EngineKind::Fast, EngineKind::Rigid].map(|kind| {
-            let (mut engine, mut scene, mut all) =
-                (kind.build(&setup), Scene::default(), Vec::new());
+            let (mut engine, mut builder, mut all) =
+                (kind.build(&setup), Builder::new(&setup), Vec::new());
             for round in 0..100 {
                 for lane in 0..LANES {
-                    scene
-                        .draw(
-                            &setup,
-                            setup.robots.iter().map(|it| &it.body),
-                            &mut Builder::new(&setup),
-                            Seed(round).child(lane as u64),
-                        )
-                        .unwrap();
-                    engine.reset(lane, &scene);
+                    let bodies = setup.robots.iter().map(|it| &it.body);
+                    engine.reset(
+                        lane,
+                        builder.scene(&setup, bodies, Seed(round).child(lane as u64)).unwrap(),
+                    );
                 }
                 let mut distances = [[Lanes::ZERO; RAYS]; 8];
                 engine.cast(LaneSet::ALL, 0, &fans, &mut distances);

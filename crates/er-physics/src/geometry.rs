@@ -33,15 +33,6 @@ impl Segment {
     }
 }
 
-impl Segment<Lanes> {
-    #[inline]
-    pub(crate) fn set(&mut self, lane: usize, wall: Segment) {
-        self.start.set(lane, wall.start);
-        self.end.set(lane, wall.end);
-        self.inverse_length_squared[lane] = wall.inverse_length_squared;
-    }
-}
-
 impl<R: Real> Segment<R> {
     #[inline(always)]
     pub(crate) fn read(token: R::Token, cell: &Segment<R::Cell>) -> Self {

@@ -21,14 +21,18 @@ impl Default for Grid {
 }
 
 impl Grid {
+    /// Cells of this `side` over an arena of this `size`.
+    pub fn new(size: Vec2, side: f32) -> Self {
+        Self { side, shape: [size.x, size.y].map(|extent| (extent / side) as usize + 1) }
+    }
+
     /// Cells at least `side` wide over an arena of this `size`, with about `walls_a_cell` of the
     /// `walls` in each. They grow if long walls would be listed in too many.
     pub fn fitting(walls: &[Segment], size: Vec2, side: f32, walls_a_cell: f32) -> Self {
         let count = walls.len() as f32;
         let length: f32 = walls.iter().map(|wall| (wall.end - wall.start).length()).sum();
         let for_area = (size.x * size.y / (count / walls_a_cell)).sqrt();
-        let side = side.max(for_area).max(length / (3.0 * count));
-        Self { side, shape: [size.x, size.y].map(|extent| (extent / side) as usize + 1) }
+        Self::new(size, side.max(for_area).max(length / (3.0 * count)))
     }
 
     pub fn cell_count(&self) -> usize {

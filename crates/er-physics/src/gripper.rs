@@ -4,10 +4,13 @@
 //! barrier between them, closes them and lifts it. To release, it stops and lets go. The raised
 //! arm and its load are above the walls and the sensors' rays. Either routine takes one step.
 
+use std::sync::Arc;
+
 use er_lanes::picture::{Figure, Ink, Shape};
 use er_lanes::{LANES, LaneSet, Vec2};
 
-use crate::engine::{Bodies, Engine};
+use crate::bodies::Bodies;
+use crate::engine::Engine;
 use crate::geometry::Segment;
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Pose};
@@ -112,7 +115,7 @@ impl Gripper {
     }
 
     /// Finishes this step's routines, once the robot has backed off or stopped.
-    pub fn work(&mut self, engine: &mut dyn Engine, scenes: &[Scene; LANES]) -> Events {
+    pub fn work(&mut self, engine: &mut dyn Engine, scenes: &[Arc<Scene>; LANES]) -> Events {
         let mut events = Events::default();
         for lane in self.picking {
             self.pick_up(lane, engine, &scenes[lane], &mut events);
@@ -136,13 +139,10 @@ impl Gripper {
         if scene.walls.cut(Disc { centre: grip_point, radius: WALL_MARGIN }) {
             return events.grasped_wall.set(lane, true);
         }
-        self.near.clear();
-        self.objects.clear();
         let area = Disc { centre: grip_point, radius: FINGER_REACH };
-        for (object, disc) in bodies.standing(lane).filter(|&(_, disc)| area.is_within(0.0, disc)) {
-            self.near.push(disc);
-            self.objects.push(object);
-        }
+        bodies.find(lane, area, &mut self.objects);
+        self.near.clear();
+        self.near.extend(self.objects.iter().map(|&object| bodies.objects[object].get(lane)));
         let others = bodies.hulls(lane).filter(|&(robot, _)| robot != self.robot);
         self.near.extend(others.map(|(_, hull)| hull).filter(|&hull| area.is_within(0.0, hull)));
         if self.near.is_empty() {

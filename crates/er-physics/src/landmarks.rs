@@ -5,7 +5,7 @@ use std::ops::Range;
 use er_lanes::maths::turns;
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
-use crate::engine::{Bodies, NOWHERE};
+use crate::bodies::{Bodies, NOWHERE};
 use crate::scene::Scene;
 use crate::{Aspect, Disc, Fact, Setup, Thing};
 

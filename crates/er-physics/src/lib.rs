@@ -3,6 +3,8 @@
 pub mod amount;
 mod arena;
 mod battery;
+mod bins;
+mod bodies;
 mod builder;
 mod clutter;
 mod engine;

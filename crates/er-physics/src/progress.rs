@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::f32::consts::SQRT_2;
+use std::sync::Arc;
 
 use er_lanes::{LANES, LaneSet, Lanes, Real, Simd, Vec2, Wide};
 
@@ -87,7 +88,7 @@ impl Tiles {
         &mut self,
         simd: S,
         live: LaneSet,
-        scenes: &[Scene; LANES],
+        scenes: &[Arc<Scene>; LANES],
         poses: &[Pose<Lanes>],
         signals: &mut [Lanes],
     ) {

@@ -6,8 +6,8 @@ use er_lanes::setting::BadSetting;
 use er_lanes::{Seed, Stream, Vec2};
 
 use crate::amount::Length;
-use crate::builder::Builder;
-use crate::engine::NOWHERE;
+use crate::bins::Bins;
+use crate::bodies::NOWHERE;
 use crate::geometry::direction;
 use crate::robot::Chassis;
 use crate::walls::Walls;
@@ -55,6 +55,7 @@ pub(crate) struct Scene {
     pub robots: Vec<Start>,
     /// What has been placed so far, and the gap that each demands.
     placed: Vec<(Disc, f32)>,
+    bins: Bins,
 }
 
 impl Scene {
@@ -63,13 +64,13 @@ impl Scene {
         Self { size, shape, walls: Arc::new(walls), ..Self::default() }
     }
 
-    /// Becomes the scene that `seed` names, for teams with these `bodies`.
+    /// Becomes the scene that `seed` names, for teams with these `bodies`. `build` makes its walls, given the arena's size.
     pub fn draw<'a>(
         &mut self,
         setup: &Setup,
         bodies: impl Iterator<Item = &'a Body>,
-        builder: &mut Builder,
         seed: Seed,
+        build: impl FnOnce(Vec2, &mut Arc<Walls>) -> Result<(), BadSetting>,
     ) -> Result<(), BadSetting> {
         // Sizes have a stream of their own, so varying one does not shuffle the layout.
         let (mut sizes, mut places) = (seed.child(0).stream(), seed.child(1).stream());
@@ -84,10 +85,7 @@ impl Scene {
             }));
         }
         (self.size, self.shape) = (setup.world.arena.draw(&mut sizes), setup.world.arena.shape);
-        let walls = builder.walls(setup, self.size, seed.child(3))?;
-        if !Arc::ptr_eq(walls, &self.walls) {
-            self.walls = walls.clone();
-        }
+        build(self.size, &mut self.walls)?;
         self.cylinders.clear();
         self.cylinders.extend(setup.object_slots().map(|object| Cylinder {
             kind: object.kind,
@@ -143,9 +141,8 @@ impl Scene {
         let robots = self.robots.iter().map(|it| (it.pose.position, it.chassis.radius, false));
         let others =
             objects.chain(robots).filter(|&(.., is_fixed)| place.keeps_zone_from(is_fixed));
-        let others: Vec<_> =
-            others.map(|(centre, radius, _)| (Disc { centre, radius }, 0.0)).collect();
-        let centre = (0..LAYOUTS).find_map(|_| self.find_room(place, radius, &others, stream));
+        let others = || others.clone().map(|(centre, radius, _)| (Disc { centre, radius }, 0.0));
+        let centre = (0..LAYOUTS).find_map(|_| self.find_room(place, radius, |_| others(), stream));
         centre.ok_or_else(|| self.no_room(place, radius))
     }
 
@@ -157,6 +154,7 @@ impl Scene {
         stream: &mut Stream,
     ) -> Result<(), BadSetting> {
         self.placed.clear();
+        self.bins.clear(self.size, self.cylinders.len() + self.robots.len());
         for exact in [true, false] {
             let (mut first, mut counts) = (0, counts.stream());
             let groups = setup.world.objects.iter().enumerate();
@@ -191,19 +189,25 @@ impl Scene {
         radius: f32,
         stream: &mut Stream,
     ) -> Result<Vec2, BadSetting> {
+        let near = |centre| {
+            self.bins
+                .around(Disc { centre, radius: radius + place.spacing.high })
+                .map(|at| self.placed[at])
+        };
         let centre = self
-            .find_room(place, radius, &self.placed, stream)
+            .find_room(place, radius, near, stream)
             .ok_or_else(|| self.no_room(place, radius))?;
         self.placed.push((Disc { centre, radius }, place.spacing.high));
+        self.bins.add(Disc { centre, radius: radius + place.spacing.high });
         Ok(centre)
     }
 
-    /// A random centre in `place` for a disc, clear of the walls and of `others` with their gaps.
-    pub fn find_room(
+    /// A random centre in `place` for a disc, clear of the walls and of the `others` that may be near it, with their gaps.
+    pub fn find_room<I: Iterator<Item = (Disc, f32)>>(
         &self,
         place: &Place,
         radius: f32,
-        others: &[(Disc, f32)],
+        others: impl Fn(Vec2) -> I,
         stream: &mut Stream,
     ) -> Option<Vec2> {
         let margin = radius + place.clearance.high;
@@ -212,12 +216,12 @@ impl Scene {
         let is_clear = |&centre: &Vec2| {
             let (disc, with_margin) =
                 (Disc { centre, radius }, Disc { centre, radius: (margin - ROUNDING).max(0.0) });
-            let crowds = |&(other, gap): &(Disc, f32)| {
+            let crowds = |(other, gap): (Disc, f32)| {
                 disc.is_within(gap.max(place.spacing.high) - ROUNDING, other)
             };
             self.contains(centre)
                 && !self.walls.cut(with_margin)
-                && !others.iter().any(crowds)
+                && !others(centre).any(crowds)
                 && !self.walls.is_solid_at(centre)
         };
         let tries = if place.is_exact() { 1 } else { TRIES };

@@ -25,6 +25,7 @@ pub(crate) struct Checkpoint {
     /// The leaders of some earlier generations.
     pub gallery: Vec<Finalist>,
     /// What its [`Method`](crate::method::Method) saved.
+    #[serde(with = "serde_bytes")]
     pub method: Vec<u8>,
 }
 

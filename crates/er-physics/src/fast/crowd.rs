@@ -6,9 +6,11 @@
 
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide, dispatch};
 
-use super::Surroundings;
+use super::acquaintances::Acquaintances;
 use super::nearby::{Candidate, Slots};
-use crate::engine::{Bodies, Touch, reach};
+use super::surroundings::Surroundings;
+use crate::bodies::Bodies;
+use crate::engine::{Touch, reach};
 use crate::scene::Scene;
 use crate::{Disc, Setup};
 
@@ -31,6 +33,7 @@ pub(super) struct Crowd {
     masses: Vec<Lanes>,
     /// Where the robots were when the pairs were found.
     hulls: Vec<Disc<Lanes>>,
+    acquaintances: Acquaintances,
     pairs: Vec<Pair>,
     /// Scratch: those that overlap.
     contacts: Vec<Pair>,
@@ -54,8 +57,10 @@ impl Crowd {
         let count = setup.robot_count();
         let radii = || setup.robots.iter().map(|robot| robot.body.radius.high);
         let reaches = radii().enumerate().map(|(team, own)| reach(own, setup.longest_fan(team)));
+        let far = reaches.fold(0.0, f32::max) + radii().fold(0.0, f32::max);
         Self {
-            far: reaches.fold(0.0, f32::max) + radii().fold(0.0, f32::max),
+            far,
+            acquaintances: Acquaintances::new(count, far),
             masses: vec![Lanes::ZERO; count],
             hulls: vec![Disc::default(); count],
             pairs: Vec::new(),
@@ -83,13 +88,17 @@ impl Crowd {
     fn compare_all<S: Simd>(&mut self, simd: S, live: LaneSet, bodies: &Bodies) {
         self.pairs.clear();
         self.scratch.resize(self.hulls.len(), Default::default());
+        self.acquaintances.keep_up(simd, live, &bodies.poses);
         let far = live.mask(simd).number() * (self.far * self.far);
         for (robot, pose) in bodies.poses.iter().enumerate() {
             let (centre, mut count) = (pose.position.load(simd), 0);
             self.hulls[robot].centre.store(centre);
             let near = &mut self.scratch[..];
-            for (other, hull) in self.hulls[..robot].iter().enumerate() {
-                let lanes = (hull.centre.load(simd) - centre).length_squared().below(far).lanes();
+            for &other in self.acquaintances.of(robot) {
+                let lanes = (self.hulls[other].centre.load(simd) - centre)
+                    .length_squared()
+                    .below(far)
+                    .lanes();
                 near[count] = (other, lanes);
                 count += usize::from(!lanes.is_empty());
             }
@@ -226,8 +235,7 @@ fn part<S: Simd>(
         // Pushes add up. Further than this from its start, a robot could cross a wall.
         let moves =
             lanes.mask(simd) & (pushed - start).length_squared().below(radius * radius * 0.5);
-        let (end, touched) =
-            own.nearby.obstacles().slide(start, Disc { centre: pushed, radius }, moves);
+        let (end, touched) = own.obstacles().slide(start, Disc { centre: pushed, radius }, moves);
         position.store(Vec2::select(moves, end, position.load(simd)));
         touches[robot].anything |= touched.lanes();
         share = share.constant(1.0);

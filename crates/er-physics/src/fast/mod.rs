@@ -4,6 +4,7 @@
 //! Each lane first picks the few obstacles within its reach; short rays and contacts test those
 //! alone.
 
+mod acquaintances;
 mod cells;
 mod contact;
 mod crowd;
@@ -12,17 +13,18 @@ mod packs;
 mod panorama;
 mod pushing;
 mod rays;
+mod surroundings;
 
 use er_lanes::{LaneSet, Lanes, Real, Simd, Vec2, Wide, dispatch};
 
-use self::cells::Cells;
 use self::crowd::Crowd;
-use self::nearby::{Candidate, Nearby};
 pub(crate) use self::packs::Packs;
 use self::panorama::Panorama;
 use self::pushing::Floor;
 use self::rays::View;
-use crate::engine::{Bodies, Engine, Fan, Gaze, LOOK_BEHIND, NOWHERE, RAYS, Stroke, Touch, reach};
+use self::surroundings::Surroundings;
+use crate::bodies::{Bodies, NOWHERE};
+use crate::engine::{Engine, Fan, Gaze, LOOK_BEHIND, RAYS, Stroke, Touch, reach};
 use crate::gripper::{FINGER_SPAN, open_fingers};
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Pose, Setup};
@@ -31,59 +33,33 @@ pub(crate) struct Fast {
     bodies: Bodies,
     /// One for each robot.
     surroundings: Vec<Surroundings>,
+    longest_fans: Vec<f32>,
     /// The lanes in which nothing has moved since those were found.
     fresh: LaneSet,
     /// Only if there are several robots.
     crowd: Option<Crowd>,
-    /// The objects that can be pushed.
-    loose: Vec<usize>,
+    /// Whether each object can be pushed, or nothing if none can.
+    loose: Vec<bool>,
     /// Of the objects, and then of the robots.
     shades: Vec<Lanes>,
-    candidates: Vec<Candidate>,
     view: View,
     panorama: Panorama,
     floor: Floor,
 }
 
-#[derive(Default)]
-struct Surroundings {
-    longest_fan: f32,
-    /// Where the robot was when it looked around, and its [`reach`].
-    area: Disc<Lanes>,
-    cells: Cells,
-    nearby: Nearby,
-}
-
-impl Surroundings {
-    #[inline(always)]
-    fn find_objects<S: Simd>(
-        &mut self,
-        simd: S,
-        live: LaneSet,
-        objects: &[Disc<Lanes>],
-        scratch: &mut Vec<Candidate>,
-    ) {
-        let area =
-            Disc { centre: self.area.centre.load(simd), radius: self.area.radius.load(simd) };
-        self.nearby.objects.gather(live, area, objects, scratch);
-    }
-}
-
 impl Fast {
     pub fn new(setup: &Setup) -> Self {
-        let loose =
-            setup.object_slots().enumerate().filter(|(_, object)| object.kind != ObjectKind::Fixed);
-        let around =
-            |(team, _)| Surroundings { longest_fan: setup.longest_fan(team), ..Default::default() };
+        let loose: Vec<_> =
+            setup.object_slots().map(|object| object.kind != ObjectKind::Fixed).collect();
         let bodies = Bodies::new(setup);
         Self {
-            surroundings: setup.members().map(around).collect(),
+            surroundings: setup.members().map(|_| Surroundings::default()).collect(),
+            longest_fans: setup.members().map(|(team, _)| setup.longest_fan(team)).collect(),
             fresh: LaneSet::NONE,
             crowd: (bodies.poses.len() > 1).then(|| Crowd::new(setup)),
-            loose: loose.map(|(slot, _)| slot).collect(),
+            loose: if loose.contains(&true) { loose } else { Vec::new() },
             shades: vec![Lanes::ZERO; bodies.objects.len() + bodies.poses.len()],
             bodies,
-            candidates: Vec::new(),
             view: View::default(),
             panorama: Panorama::default(),
             floor: Floor::default(),
@@ -104,11 +80,7 @@ impl Fast {
             } else {
                 radius.load(simd) * reach(1.0, 0.0)
             };
-            let area = Disc { centre: pose.position.load(simd), radius };
-            own.area.centre.store(area.centre);
-            let walls = own.cells.follow(simd, live, &pose.position);
-            own.nearby.walls.gather(live, area, walls, &mut self.candidates);
-            own.nearby.objects.gather(live, area, &self.bodies.objects, &mut self.candidates);
+            own.look(live, Disc { centre: pose.position.load(simd), radius }, &self.bodies);
         }
         if let Some(crowd) = &mut self.crowd {
             crowd.find_pairs(live, &self.bodies);
@@ -128,16 +100,16 @@ impl Fast {
         self.fresh = LaneSet::NONE;
         let mut have_objects_moved = false;
         for (robot, (stroke, touch)) in strokes.iter().zip(&mut *touches).enumerate() {
-            let (own, pose) = (&mut self.surroundings[robot], &mut self.bodies.poses[robot]);
+            let own = &mut self.surroundings[robot];
             if have_objects_moved {
-                own.find_objects(simd, live, &self.bodies.objects, &mut self.candidates);
+                own.look_again(simd, live, &self.bodies);
             }
+            let pose = &mut self.bodies.poses[robot];
             let start = Pose::<Wide<S>>::read(simd, pose);
             let target = start.after(stroke.travel.load(simd), stroke.turn.load(simd));
             let body =
                 Disc { centre: target.position, radius: self.bodies.radii[robot].load(simd) };
-            let (position, touched) =
-                own.nearby.obstacles().slide(start.position, body, live.mask(simd));
+            let (position, touched) = own.obstacles().slide(start.position, body, live.mask(simd));
             pose.position.store(position);
             pose.heading.store(target.heading);
 
@@ -153,7 +125,7 @@ impl Fast {
         }
         if let Some(crowd) = &mut self.crowd {
             for own in self.surroundings.iter_mut().filter(|_| have_objects_moved) {
-                own.find_objects(simd, live, &self.bodies.objects, &mut self.candidates);
+                own.look_again(simd, live, &self.bodies);
             }
             crowd.jostle(live, &mut self.bodies, &self.surroundings, touches);
         }
@@ -163,15 +135,25 @@ impl Fast {
     fn push(&mut self, lane: usize, robot: usize, target: Vec2) -> bool {
         let (own, bodies) = (&self.surroundings[robot], &mut self.bodies);
         let body = Disc { centre: target, radius: bodies.radii[robot][lane] };
-        let meets = |&object: &usize| body.is_within(0.0, bodies.objects[object].get(lane));
-        let has_met = self.loose.iter().any(meets);
+        let meets = |object: usize| {
+            self.loose[object] && body.is_within(0.0, bodies.objects[object].get(lane))
+        };
+        let has_met = bodies.bins[lane].around(body).any(meets);
         if has_met {
-            self.floor.load(lane, own.cells.walls(lane), bodies, Some(robot));
-            let end = self.floor.advance(own.area.centre.get(lane), body, &self.loose);
-            bodies.poses[robot].position.set(lane, end);
-            self.floor.save(lane, &mut bodies.objects);
+            self.floor.load(lane, body, &own.all_walls[lane], bodies, &self.loose, Some(robot));
+            bodies.poses[robot]
+                .position
+                .set(lane, self.floor.advance(own.area.centre.get(lane), body));
+            self.settle(lane);
         }
         has_met
+    }
+
+    /// Moves the objects to where the floor has left them.
+    fn settle(&mut self, lane: usize) {
+        for (object, centre) in self.floor.objects() {
+            shift(&mut self.bodies, &mut self.surroundings, lane, object, centre);
+        }
     }
 
     #[inline(always)]
@@ -184,7 +166,7 @@ impl Fast {
         distances: &mut [[Lanes; RAYS]],
     ) {
         self.look_around(simd, live, true);
-        let nearby = &self.surroundings[robot].nearby;
+        let nearby = &self.surroundings[robot];
         let robots = match &mut self.crowd {
             Some(crowd) => crowd.around(simd, robot),
             None => &[],
@@ -196,9 +178,9 @@ impl Fast {
 
     #[inline(always)]
     fn look_lanes<S: Simd>(&mut self, simd: S, live: LaneSet, robot: usize, gaze: &mut Gaze) {
-        let Bodies { poses, radii, objects } = &self.bodies;
+        let Bodies { poses, radii, objects, .. } = &self.bodies;
         for lane in live {
-            let packs = self.surroundings[robot].cells.walls(lane).packs();
+            let packs = self.surroundings[robot].all_walls[lane].packs();
             self.panorama.see_walls(simd, packs, poses[robot].get(lane), lane, gaze);
         }
         let pose = Pose::<Wide<S>>::read(simd, &poses[robot]);
@@ -220,12 +202,31 @@ impl Fast {
     }
 }
 
+/// Moves an `object`, and tells the robots near it.
+fn shift(
+    bodies: &mut Bodies,
+    robots: &mut [Surroundings],
+    lane: usize,
+    object: usize,
+    centre: Vec2,
+) {
+    let Disc { centre: before, radius } = bodies.objects[object].get(lane);
+    if centre != before {
+        bodies.put(lane, object, centre);
+        for own in robots {
+            own.disturb(lane, Disc { centre: before, radius });
+            own.disturb(lane, Disc { centre, radius });
+        }
+    }
+}
+
 impl Engine for Fast {
     fn reset(&mut self, lane: usize, scene: &Scene) {
         self.bodies.reset(lane, scene);
-        for (own, start) in self.surroundings.iter_mut().zip(&scene.robots) {
-            own.area.radius[lane] = reach(start.chassis.radius, own.longest_fan);
-            own.cells.reset(lane, &scene.walls);
+        for ((own, start), &fan) in
+            self.surroundings.iter_mut().zip(&scene.robots).zip(&self.longest_fans)
+        {
+            own.reset(lane, reach(start.chassis.radius, fan), &scene.walls);
         }
         let (of_objects, of_robots) = self.shades.split_at_mut(scene.cylinders.len());
         of_objects.iter_mut().zip(&scene.cylinders).for_each(|(cell, own)| cell[lane] = own.shade);
@@ -261,11 +262,18 @@ impl Engine for Fast {
     }
 
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
-        self.bodies.objects[object].centre.set(lane, centre.unwrap_or(NOWHERE));
-        if centre.is_some() {
-            self.floor.load(lane, self.surroundings[0].cells.walls(lane), &self.bodies, None);
-            self.floor.set_down(object, &self.loose);
-            self.floor.save(lane, &mut self.bodies.objects);
+        shift(&mut self.bodies, &mut self.surroundings, lane, object, centre.unwrap_or(NOWHERE));
+        if let Some(disc) = self.bodies.object(lane, object) {
+            self.floor.load(
+                lane,
+                disc,
+                &self.surroundings[0].all_walls[lane],
+                &self.bodies,
+                &self.loose,
+                None,
+            );
+            self.floor.set_down(object);
+            self.settle(lane);
         }
         self.fresh = LaneSet::NONE;
     }

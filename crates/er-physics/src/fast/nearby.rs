@@ -5,14 +5,19 @@
 
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
-use super::contact::Obstacles;
 use crate::Disc;
+use crate::bodies::NOWHERE;
 use crate::geometry::Segment;
 
 /// An obstacle in each lane.
 pub(super) trait Slot: Copy + Default {
     type Loaded<S: Simd>;
+    /// That of one lane.
+    type One;
+    /// One that nothing can reach.
+    const NONE: Self::One;
 
+    fn fill(&mut self, lane: usize, obstacle: Self::One);
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S>;
     fn read<S: Simd>(simd: S, from: &Self) -> Self::Loaded<S>;
     fn write<S: Simd>(&mut self, value: Self::Loaded<S>);
@@ -22,6 +27,14 @@ pub(super) trait Slot: Copy + Default {
 
 impl Slot for Segment<Lanes> {
     type Loaded<S: Simd> = Segment<Wide<S>>;
+    type One = Segment;
+    const NONE: Segment = Segment { start: NOWHERE, end: NOWHERE, inverse_length_squared: 0.0 };
+
+    fn fill(&mut self, lane: usize, wall: Segment) {
+        self.start.set(lane, wall.start);
+        self.end.set(lane, wall.end);
+        self.inverse_length_squared[lane] = wall.inverse_length_squared;
+    }
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S> {
@@ -61,6 +74,12 @@ impl Slot for Segment<Lanes> {
 
 impl Slot for Disc<Lanes> {
     type Loaded<S: Simd> = Disc<Wide<S>>;
+    type One = Disc;
+    const NONE: Disc = Disc { centre: NOWHERE, radius: 0.0 };
+
+    fn fill(&mut self, lane: usize, disc: Disc) {
+        self.set(lane, disc);
+    }
 
     #[inline(always)]
     fn overlaps<S: Simd>(&self, disc: Disc<Wide<S>>) -> Mask<S> {
@@ -147,19 +166,5 @@ impl<T: Slot> Slots<T> {
             self.used += 1;
             waiting = &mut waiting[..left];
         }
-    }
-}
-
-/// What is within one robot's reach.
-#[derive(Default)]
-pub(super) struct Nearby {
-    pub walls: Slots<Segment<Lanes>>,
-    pub objects: Slots<Disc<Lanes>>,
-}
-
-impl Nearby {
-    #[inline]
-    pub fn obstacles(&self) -> Obstacles<'_, Lanes> {
-        Obstacles { walls: self.walls.get(), discs: self.objects.get() }
     }
 }

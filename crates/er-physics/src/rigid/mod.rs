@@ -14,7 +14,8 @@ use rapier2d::prelude::Vector;
 pub use self::linkage::{Hinge, Linkage, Rod};
 use self::sight::Sights;
 use self::world::{RigidWorld, Scale};
-use crate::engine::{Bodies, Engine, Fan, Gaze, NOWHERE, RAYS, Stroke, Touch};
+use crate::bodies::{Bodies, NOWHERE};
+use crate::engine::{Engine, Fan, Gaze, RAYS, Stroke, Touch};
 use crate::scene::Scene;
 use crate::{Disc, Pose, Setup};
 
@@ -50,8 +51,8 @@ impl Rigid {
         for (robot, pose) in self.bodies.poses.iter_mut().enumerate() {
             pose.set(lane, world.pose(robot));
         }
-        for (object, disc) in self.bodies.objects.iter_mut().enumerate() {
-            disc.centre.set(lane, world.centre(object).unwrap_or(NOWHERE));
+        while let Some(object) = world.stirred.pop() {
+            self.bodies.put(lane, object, world.centre(object).unwrap_or(NOWHERE));
         }
         result
     }

@@ -53,6 +53,10 @@ pub(super) struct RigidWorld {
     pub robots: Vec<Vehicle>,
     /// Each object, with its body and collider while it stands on the floor.
     pub objects: Vec<(Cylinder, Option<(RigidBodyHandle, ColliderHandle)>)>,
+    /// The objects that may have moved since this was last emptied.
+    pub stirred: Vec<usize>,
+    /// Those that the last step left awake, in order.
+    awake: Vec<usize>,
     walls: Unbuilt,
     scale: Scale,
 }
@@ -96,7 +100,8 @@ impl RigidWorld {
         let robots = scene.robots.iter().zip(longest_fans).map(vehicle).collect();
 
         let objects = scene.cylinders.iter().map(|&cylinder| (cylinder, None)).collect();
-        let mut world = Self { physics, robots, objects, walls, scale };
+        let mut world =
+            Self { physics, robots, objects, stirred: Vec::new(), awake: Vec::new(), walls, scale };
         for (object, cylinder) in scene.cylinders.iter().enumerate() {
             if let Some(centre) = cylinder.start {
                 world.stand(object, centre, true);
@@ -126,6 +131,7 @@ impl RigidWorld {
     }
 
     pub fn put(&mut self, object: usize, centre: Option<Vec2>) {
+        self.stirred.push(object);
         if let Some((body, _)) = self.objects[object].1.take() {
             self.physics.remove_body(body);
         }
@@ -208,7 +214,7 @@ impl RigidWorld {
             };
             friction::roll(&mut self.physics.bodies[robot.body], &robot.chassis, &demand, time);
         }
-        for (cylinder, handles) in &self.objects {
+        for (cylinder, handles) in self.awake.iter().map(|&object| &self.objects[object]) {
             if let Some((body, _)) = *handles
                 && cylinder.kind != ObjectKind::Fixed
                 && self.physics.bodies[body].is_moving()
@@ -225,14 +231,27 @@ impl RigidWorld {
         let parameters = &mut self.physics.integration_parameters;
         parameters.dt = time;
         (parameters.contact_softness, parameters.static_contact_softness) = (spring, spring);
-        self.physics.step();
+        self.step();
     }
 
     /// Lets queries see what has been added, removed or moved by hand.
     pub fn refresh(&mut self) {
         self.physics.integration_parameters.dt = 0.0;
-        self.physics.step();
+        self.step();
         self.find_neighbours();
+    }
+
+    fn step(&mut self) {
+        self.physics.step();
+        // An object's body carries one more than its number.
+        let awake = self
+            .physics
+            .active_bodies()
+            .filter_map(|(_, body)| (body.user_data as usize).checked_sub(1));
+        self.stirred.append(&mut self.awake);
+        self.awake.extend(awake);
+        self.awake.sort_unstable();
+        self.stirred.extend(&self.awake);
     }
 
     fn stand(&mut self, object: usize, centre: Vec2, is_asleep: bool) {
@@ -241,7 +260,7 @@ impl RigidWorld {
             ObjectKind::Fixed => RigidBodyBuilder::fixed(),
             _ => {
                 self.walls.build_around(centre, &mut self.physics);
-                RigidBodyBuilder::dynamic().sleeping(is_asleep)
+                RigidBodyBuilder::dynamic().sleeping(is_asleep).user_data(object as u128 + 1)
             }
         };
         let collider = disc(cylinder.radius, cylinder.mass, cylinder.shade, CYLINDERS);

@@ -8,7 +8,7 @@ use er_lanes::Vec2;
 
 use super::Simulations;
 use crate::amount::Length;
-use crate::engine::NOWHERE;
+use crate::bodies::NOWHERE;
 use crate::geometry::direction;
 use crate::scene::TRIES;
 use crate::{Disc, ObjectKind, Place, Pose, Shape, State};
@@ -144,6 +144,11 @@ impl Simulations {
         };
         let others = objects.chain(robots).filter(|&(other, _)| minds(other));
         let others: Vec<(Disc, f32)> = others.map(|(_, disc)| (disc, 0.0)).collect();
-        self.scenes[lane].find_room(place, radius, &others, &mut self.streams[lane])
+        self.scenes[lane].find_room(
+            place,
+            radius,
+            |_| others.iter().copied(),
+            &mut self.streams[lane],
+        )
     }
 }

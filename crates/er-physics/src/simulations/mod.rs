@@ -5,6 +5,7 @@ mod picture;
 mod unit;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{LANES, LaneSet, Lanes, Real, Seed, Simd, Stream, Wide, dispatch};
@@ -26,7 +27,7 @@ pub struct Simulations {
     teams: Vec<Variants<Robot>>,
     engine: Box<dyn Engine>,
     builder: Builder,
-    scenes: [Scene; LANES],
+    scenes: [Arc<Scene>; LANES],
     /// Randomness for what happens during a trial.
     streams: [Stream; LANES],
     strokes_a_step: u32,
@@ -82,9 +83,9 @@ impl Simulations {
 
     /// Starts, in `lane`, the trial that `seed` names. It fails if the world cannot be laid out.
     pub fn reset(&mut self, lane: usize, seed: Seed) -> Result<(), BadSetting> {
-        let scene = &mut self.scenes[lane];
         let bodies = self.teams.iter().map(|team| &team.of(lane).body);
-        scene.draw(&self.setup, bodies, &mut self.builder, seed.child(0))?;
+        self.scenes[lane].clone_from(self.builder.scene(&self.setup, bodies, seed.child(0))?);
+        let scene = &*self.scenes[lane];
         self.engine.reset(lane, scene);
         self.landmarks.reset(lane, scene, self.setup.step.high);
         self.streams[lane] = seed.child(3).stream();

@@ -4,7 +4,7 @@ use er_lanes::Vec2;
 use er_lanes::picture::{Figure, Ink, Part, Shape};
 
 use super::Simulations;
-use crate::engine::NOWHERE;
+use crate::bodies::NOWHERE;
 use crate::{Disc, ObjectKind};
 
 /// Only a team's first few robots show their rays.

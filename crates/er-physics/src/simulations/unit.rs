@@ -1,12 +1,14 @@
 //! One robot in every lane: all of it but its body, which the engine has.
 
 use std::f32::consts::FRAC_1_SQRT_2;
+use std::sync::Arc;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{LANES, LaneSet, Lanes, Noise, Real, Seed, Simd, Vec2, Wide};
 
 use crate::battery::Charge;
-use crate::engine::{Bodies, Engine, Stroke, Touch};
+use crate::bodies::Bodies;
+use crate::engine::{Engine, Stroke, Touch};
 use crate::gripper::{Gripper, TRIGGER};
 use crate::landmarks::Landmarks;
 use crate::robot::Chassis;
@@ -204,7 +206,7 @@ impl Unit {
         simd: S,
         touch: Touch,
         engine: &mut dyn Engine,
-        scenes: &[Scene; LANES],
+        scenes: &[Arc<Scene>; LANES],
         states: &mut States,
     ) -> LaneSet {
         let (mut crashed, mut removed) = (touch.anything, LaneSet::NONE);

@@ -1,12 +1,13 @@
 use er_lanes::Seed;
 use er_physics::{
-    EngineKind, Maze, Object, Place, Setup, Shape, Simulation, State, Wall, WallKind, World, Zone,
+    EngineKind, Maze, Object, Place, Robot, Setup, Shape, Simulation, State, Wall, WallKind, World,
+    Zone,
 };
 
 use crate::{FORWARD, RADIUS, assert_near, both, khepera, wall};
 
-fn anywhere() -> er_physics::Robot {
-    er_physics::Robot { place: Place::default(), ..khepera(0.0, 0.0, 1.0) }
+fn anywhere() -> Robot {
+    Robot { place: Place::default(), ..khepera(0.0, 0.0, 1.0) }
 }
 
 fn maze(side: f32, seed: Option<u64>) -> World {
@@ -129,4 +130,46 @@ fn a_survey_finds_whether_a_door_is_wide_enough() {
         let [fast, _] = both(&world, &khepera(0.1, 0.1, 0.0));
         assert_eq!(fast.survey().reach.unwrap().zones, [is_reached]);
     }
+}
+
+/// Objects and robots that are far away change how the near ones are found, and nothing else.
+#[test]
+fn a_scrum_goes_the_same_way_however_many_bystanders_there_are() {
+    let at = |index: u16, across: u16, gap: f32, corner: f32| {
+        Place::at(
+            corner + gap * f32::from(index % across),
+            corner + gap * f32::from(index / across),
+        )
+    };
+    let scrum = |bystanders: u16| {
+        let mut world = World::new(4.0, 4.0);
+        world.walls.push(wall(&[(0.0, 0.55), (0.55, 0.55), (0.55, 0.0)]));
+        let cans = (0..16)
+            .map(|index| at(index, 4, 0.04, 0.3))
+            .chain((0..bystanders).map(|index| at(index, 12, 0.1, 1.0)));
+        world.objects.extend(cans.map(|place| Object { place, ..Object::default() }));
+        let places = (0..4)
+            .map(|index| at(index, 2, 0.1, 0.1))
+            .chain((0..bystanders).map(|index| at(index, 12, 0.1, 2.5)));
+        let robots = places.zip(0..).map(|(place, index)| Robot {
+            name: format!("r{index}"),
+            place,
+            ..khepera(0.0, 0.0, 0.7)
+        });
+        let mut simulation =
+            Simulation::new(Setup::with_teams(world, robots.collect(), EngineKind::Fast), 0)
+                .unwrap();
+        let (mut stream, mut history) = (Seed(1).stream(), Vec::new());
+        for _ in 0..1500 {
+            let mut motors = [0.5, 0.5, 0.0, 0.0].repeat(4 + usize::from(bystanders));
+            motors[..16].fill_with(|| stream.between(0.45, 1.0));
+            simulation.step(&motors);
+            let readings = simulation.sense();
+            history.extend_from_slice(&readings[..readings.len() * 16 / motors.len()]);
+        }
+        history
+    };
+    let alone = scrum(0);
+    assert!(alone.iter().filter(|&&reading| reading > 0.5).count() > 1000);
+    assert!(alone == scrum(120));
 }
