@@ -12,8 +12,7 @@ use er_rl::Structure;
 use serde::Serialize;
 
 use crate::controllers::Breeder;
-use crate::optimisers::random_genes;
-use crate::scenario::search::SearchKind;
+use crate::evolution::{SearchKind, random_genes};
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator, Genome, Scenario, Worker};
 

@@ -10,7 +10,7 @@ use er_lanes::Outcome;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::search::Search;
+use crate::run::Search;
 use crate::store::{Checkpoint, decode, encode};
 use crate::{Error, Genome, Plan, RunFolder};
 

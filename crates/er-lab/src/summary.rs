@@ -6,7 +6,7 @@ use std::fmt;
 use er_evo::Tournament;
 use serde::{Deserialize, Serialize};
 
-use crate::clock::{Clock, Times};
+use crate::run::{Clock, Times};
 use crate::{Champion, Error, Experiment, Override, RunFolder, Score};
 
 /// The contents of `summary.json`, and the result of testing a champion again.

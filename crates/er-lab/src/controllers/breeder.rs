@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::weights::Weights;
 use super::{Design, Form, Genes, Genome, Parts, Program};
-use crate::scenario::search::{SearchKind, Shaping};
+use crate::evolution::{SearchKind, Shaping};
 use crate::scenario::sections::Sections;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use er_neuro::{Blueprint, Modules};
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Form, Genes, Parts};
-use crate::scenario::search::{GenomeKind, GenomeSection};
+use crate::evolution::{GenomeKind, GenomeSection};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Weights {

@@ -5,8 +5,7 @@ use er_physics::EngineKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::scenario::coevolution::Coevolution;
-use crate::scenario::search::SearchKind;
+use crate::evolution::{Coevolution, SearchKind};
 use crate::scenario::sections::{Sections, check_trials};
 use crate::{Design, Override};
 

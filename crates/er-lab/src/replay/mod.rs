@@ -15,7 +15,7 @@ pub use self::lesions::{Lesions, Loss};
 pub use self::maps::ValueMap;
 pub use self::phases::ModuleUse;
 pub use self::trace::Trace;
-use crate::method::{self, Finalist};
+use crate::run::{Finalist, method};
 use crate::seeds::{Purpose, seeds};
 use crate::{
     Brain, Champion, Collection, Design, Error, Experiment, Genome, Override, Plan, RunFolder,

@@ -2,20 +2,17 @@
 
 mod arena;
 mod circuit;
-pub(crate) mod coevolution;
 mod controller;
 mod defaults;
 mod difference;
 mod document;
 mod experiment;
-mod fit;
 mod genes;
 mod map;
 mod overrides;
 mod parameter;
 mod plan;
 mod robot;
-pub(crate) mod search;
 pub(crate) mod sections;
 mod socket;
 mod source;

@@ -7,13 +7,12 @@ use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
 use toml::Table;
 
-use super::coevolution::Coevolution;
-use super::search::{Search, SearchKind, Shaping};
 use super::sections::StageSection;
 use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
 use crate::controllers::{Genes, Part, Parts};
 use crate::embedded::{self, EmbeddedSection};
-use crate::{Collection, Design, Error, Founders, Genome, Progress, embodied, learning};
+use crate::evolution::{Coevolution, Search, SearchKind, Shaping, embodied};
+use crate::{Collection, Design, Error, Founders, Genome, Progress, learning};
 
 /// A run that starts from another takes over its target, unless it gives one.
 const TARGET: &str = "trial.routine.target";
@@ -261,6 +260,16 @@ impl Plan {
     /// The control steps after which the search ends, if it has such a limit.
     pub fn budget(&self) -> Option<f64> {
         self.scenario.base.sections.budget
+    }
+
+    /// What to say of a search that ends in the stage with this `index`, unless that is the last.
+    pub(crate) fn early_end(&self, index: usize) -> Option<String> {
+        let (stage, count) = (index + 1, self.stages.len());
+        (stage < count).then(|| {
+            format!(
+                "the budget ran out in stage {stage} of {count}, so the champion comes from there"
+            )
+        })
     }
 
     /// The most generations of each stage. The last goes on until any budget is spent.

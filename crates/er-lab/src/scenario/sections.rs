@@ -13,14 +13,13 @@ use serde::Deserialize;
 use toml::Table;
 
 use super::Override;
-use super::coevolution::Coevolution;
 use super::controller::ControllerSection;
 use super::document::Document;
 use super::map::MapSection;
 use super::parameter::Parameter;
 use super::robot::RobotSection;
-use super::search::{Search, SearchKind, Shaping};
 use crate::embedded::EmbeddedSection;
+use crate::evolution::{Coevolution, Search, SearchKind, Shaping};
 use crate::learning::LearnerSection;
 use crate::stacks::Sharing;
 use crate::{Design, Error, Form, Map, Recording};

@@ -8,7 +8,7 @@ use er_tasks::formula::{Program, Timing, is_true};
 use super::toolbox::Taps;
 use super::{Arrangement, Inheritance, Toolbox};
 use crate::Interface;
-use crate::scenario::search::{Search, SearchKind};
+use crate::evolution::{Search, SearchKind};
 
 /// An output that no behaviour sets.
 const REST: f32 = 0.5;

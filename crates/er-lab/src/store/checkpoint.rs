@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Mark;
-use crate::clock::Times;
-use crate::method::Finalist;
+use crate::run::Finalist;
+use crate::run::Times;
 
 const MAGIC: &[u8; 8] = b"er check";
 /// bincode names no fields, so any change to what is saved needs a new version and a migration.
@@ -24,7 +24,7 @@ pub(crate) struct Checkpoint {
     pub generation: u64,
     /// The leaders of some earlier generations.
     pub gallery: Vec<Finalist>,
-    /// What its [`Method`](crate::method::Method) saved.
+    /// What its [`Method`](crate::run::Method) saved.
     #[serde(with = "serde_bytes")]
     pub method: Vec<u8>,
 }

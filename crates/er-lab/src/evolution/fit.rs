@@ -2,20 +2,16 @@
 
 use er_evo::EsSettings;
 use er_lanes::setting::{BadSetting, require, require_within};
+use er_tasks::Trial;
 
 use super::coevolution::Coevolution;
-use super::search::{Objective, Search, SearchKind, Shaping};
-use super::sections::Sections;
+use super::kind::{Change, Keeps, SearchKind};
+use super::section::{Objective, Search, Shaping};
 use crate::controllers::Genes;
+use crate::scenario::sections::Sections;
 use crate::{Design, Form};
 
 impl Search {
-    /// Whether it is told traits as well as scores, and so collects an archive or a front.
-    pub fn explores(&self) -> bool {
-        self.objective == Objective::Novelty
-            || matches!(self.kind, SearchKind::MapElites | SearchKind::Nsga)
-    }
-
     pub(super) fn check_optimiser(
         &self,
         sections: &Sections,
@@ -28,17 +24,13 @@ impl Search {
         self.growth.check().map_err(|bad| bad.under("growth"))?;
         self.novelty.check().map_err(|bad| bad.under("novelty"))?;
         let evolved = self.evolved(designs)?.0;
-        if matches!(self.kind, SearchKind::Es | SearchKind::PolicyGradient | SearchKind::Cma) {
+        if self.kind.change() == Change::Numbers {
             let cause = r#"this optimiser varies only weights and other numbers; use "ga" or "microbial", or name only networks in `search.evolve`"#;
             let are_weights = evolved.iter().all(|it| matches!(it.genes, Genes::Weights(_)));
             require(are_weights && self.shaping != Shaping::SelfTuned, "kind", cause)?;
         }
-        let breeds = matches!(
-            self.kind,
-            SearchKind::Ga | SearchKind::Microbial | SearchKind::MapElites | SearchKind::Nsga
-        );
         require(
-            breeds || self.genome.duplication == 0.0,
+            self.kind.change() == Change::Breeding || self.genome.duplication == 0.0,
             "genome.duplication",
             r#"needs `kind = "ga"` or `"microbial"`"#,
         )?;
@@ -68,7 +60,12 @@ impl Search {
                     r#"NEAT grows a controller of the kind "circuit"; for this one, use "ga" or, if it is a network, "cma""#,
                 )
             }
-            _ => Ok(()),
+            SearchKind::Microbial
+            | SearchKind::PolicyGradient
+            | SearchKind::MapElites
+            | SearchKind::Nsga
+            | SearchKind::Lifetime
+            | SearchKind::Embodied => Ok(()),
         }
     }
 
@@ -83,51 +80,50 @@ impl Search {
             key,
             "cannot be combined with `coevolution`, `evolve`, `shaping` or `embedded`",
         )?;
-        let can_be_steered = !matches!(
-            self.kind,
-            SearchKind::MapElites | SearchKind::Nsga | SearchKind::Lifetime | SearchKind::Embodied
-        );
         require(
-            self.objective == Objective::Fitness || can_be_steered,
+            self.objective == Objective::Fitness || self.kind.can_seek_novelty(),
             key,
             r#"novelty needs another `kind`, such as "ga", "cma" or "neat""#,
         )?;
-        if self.kind == SearchKind::Nsga {
-            require(
-                self.objectives.len() >= 2,
-                "objectives",
-                "NSGA-II needs the names of two or more `trial.terms`",
-            )?;
-            let is_new = |(at, name)| !self.objectives[..at].contains(name);
-            require(
-                self.objectives.iter().enumerate().all(is_new),
-                "objectives",
-                "names a term twice",
-            )?;
-            require_within("ga.crossover_rate", self.ga.crossover_rate, 0.0..=1.0)?;
-            let unknown = self
-                .objectives
-                .iter()
-                .enumerate()
-                .find(|(_, name)| !trial.terms.contains_key(*name));
-            return unknown.map_or(Ok(()), |(index, name)| {
-                Err(BadSetting::unknown(
-                    format!("objectives.{index}"),
-                    "term",
-                    name,
-                    trial.terms.keys(),
-                ))
-            });
-        }
         let count = trial.behaviour.len();
-        require(count > 0, key, r#"needs descriptors, such as `trial.behaviour = ["x", "y"]`"#)?;
-        if self.kind == SearchKind::MapElites {
-            let cause = format_args!(
-                "needs a [least, greatest] for each of the {count} descriptors in `trial.behaviour`"
-            );
-            require(self.map_elites.ranges.len() == count, "map_elites.ranges", cause)?;
-            self.map_elites.check().map_err(|bad| bad.under("map_elites"))?;
+        let has_descriptors =
+            require(count > 0, key, r#"needs descriptors, such as `trial.behaviour = ["x", "y"]`"#);
+        match self.kind.keeps() {
+            None => has_descriptors,
+            Some(Keeps::Grid) => {
+                has_descriptors?;
+                let cause = format_args!(
+                    "needs a [least, greatest] for each of the {count} descriptors in `trial.behaviour`"
+                );
+                require(self.map_elites.ranges.len() == count, "map_elites.ranges", cause)?;
+                self.map_elites.check().map(drop).map_err(|bad| bad.under("map_elites"))
+            }
+            Some(Keeps::Front) => self.check_objectives(trial),
         }
-        Ok(())
+    }
+
+    fn check_objectives(&self, trial: &Trial) -> Result<(), BadSetting> {
+        require(
+            self.objectives.len() >= 2,
+            "objectives",
+            "NSGA-II needs the names of two or more `trial.terms`",
+        )?;
+        let is_new = |(at, name)| !self.objectives[..at].contains(name);
+        require(
+            self.objectives.iter().enumerate().all(is_new),
+            "objectives",
+            "names a term twice",
+        )?;
+        require_within("ga.crossover_rate", self.ga.crossover_rate, 0.0..=1.0)?;
+        let unknown =
+            self.objectives.iter().enumerate().find(|(_, name)| !trial.terms.contains_key(*name));
+        unknown.map_or(Ok(()), |(index, name)| {
+            Err(BadSetting::unknown(
+                format!("objectives.{index}"),
+                "term",
+                name,
+                trial.terms.keys(),
+            ))
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use er_evo::Tournament;
 
-use crate::method::Finalist;
-use crate::population::Population;
+use super::population::Population;
+use crate::run::Finalist;
 use crate::seeds::{Purpose, seeds};
 use crate::{Error, Evaluator};
 

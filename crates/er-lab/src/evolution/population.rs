@@ -6,10 +6,10 @@ use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
+use super::coevolution::Coevolution;
+use super::exploring::Exploring;
+use super::optimisers::{Named, newcomers};
 use crate::controllers::{Breeder, Parts};
-use crate::exploring::Exploring;
-use crate::optimisers::{Named, newcomers};
-use crate::scenario::coevolution::Coevolution;
 use crate::{Experiment, Genome};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

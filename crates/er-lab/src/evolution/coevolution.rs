@@ -10,9 +10,10 @@ use er_tasks::formula::Formula;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::search::{Search, SearchKind, Shaping};
-use super::sections::{Sections, check_trials};
+use super::SearchKind;
+use super::section::{Combine, Search, Shaping};
 use crate::Design;
+use crate::scenario::sections::{Sections, check_trials};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -150,7 +151,7 @@ impl Search {
                 )?;
                 let cause = "would favour one side of a competition";
                 require(self.caution == 0.0, "caution", cause)?;
-                require(self.combine == super::search::Combine::Mean, "combine", cause)?;
+                require(self.combine == Combine::Mean, "combine", cause)?;
             }
         }
         if self.shaping != Shaping::Stages {

@@ -1,20 +1,41 @@
 //! Evolution as a [`Method`]: populations race through the stages of a plan.
 
+mod coevolution;
+mod collection;
+mod competition;
+pub(crate) mod embodied;
+mod environments;
+mod exploring;
+mod fit;
+mod founders;
+mod heat;
+mod kind;
+mod optimisers;
+mod over_genes;
+mod population;
+mod section;
+
 use er_evo::{Optimiser, Stages, Tally, Tournament, best_first};
 use er_lanes::Outcome;
 use serde::{Deserialize, Serialize};
 
-use crate::competition::hold_tournament;
+pub(crate) use self::coevolution::Coevolution;
+pub use self::collection::Collection;
+use self::competition::hold_tournament;
+pub use self::founders::Founders;
+pub(crate) use self::heat::Heat;
+pub(crate) use self::kind::SearchKind;
+pub(crate) use self::optimisers::random_genes;
+use self::population::Population;
+pub(crate) use self::section::{GenomeKind, GenomeSection, Search, Shaping};
 use crate::controllers::Parts;
-use crate::heat::Heat;
 use crate::learning::{self, Curve};
-use crate::method::{Finalist, Method, Progress};
 use crate::pool::mean;
-use crate::population::Population;
+use crate::run::{Finalist, Method, Progress};
 use crate::scenario::{Move, Supervisor};
 use crate::seeds::{Purpose, seeds};
 use crate::store::{decode, encode};
-use crate::{Collection, Error, Evaluator, Event, Genome, Plan, Stage, Summary, Unmet, embodied};
+use crate::{Error, Evaluator, Event, Genome, Plan, Stage, Summary, Unmet};
 
 /// The measure of how many genomes have been scored in training.
 pub(crate) const EVALUATIONS: &str = "evaluations";
@@ -294,11 +315,9 @@ impl Method for Evolution<'_> {
             unmet.iter().map(|it| Event { generation: it.generation, text: it.to_string() }),
         );
         summary.unmet.clone_from(unmet);
-        let (stage, count) = (leg.index + 1, self.plan.stages.len());
-        if stage < count {
-            let text = format!(
-                "The budget ran out in stage {stage} of {count}, so the champion comes from there."
-            );
+        if let Some(clause) = self.plan.early_end(leg.index) {
+            let (first, rest) = clause.split_at(1);
+            let text = format!("{}{rest}.", first.to_uppercase());
             summary.events.push(Event { generation: stages.generations(), text });
         }
         if let Some(syllabus) = &self.plan.test.syllabus

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::search::Search;
+use super::search::Search;
 use crate::store::{header, row};
 use crate::{Error, Plan, Progress, RunFolder, Summary};
 

@@ -2,7 +2,7 @@
 
 use er_evo::best_first;
 
-use crate::method::{self, Finalist, Method};
+use super::method::{self, Finalist, Method};
 use crate::store::Checkpoint;
 use crate::{Brain, Champion, Error, Event, Layout, Plan, Progress, Score, Summary};
 
@@ -33,11 +33,10 @@ impl<'a> Search<'a> {
         if budget.is_finite() {
             progress.done = (progress.steps as f64 / budget).min(1.0);
         }
-        let (stage, stages) = (progress.stage + 1, self.plan.stages.len());
-        if progress.steps as f64 >= budget && stage < stages {
-            tracing::warn!(
-                "the budget ran out in stage {stage} of {stages}, so the champion comes from there"
-            );
+        if progress.steps as f64 >= budget
+            && let Some(clause) = self.plan.early_end(progress.stage)
+        {
+            tracing::warn!("{clause}");
         }
         let generation = progress.generation;
         if generation.is_power_of_two()

@@ -12,11 +12,12 @@ use er_rules::{ClassifierSettings, RuleSettings, TreeSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::SearchKind;
 use super::coevolution::{
     Coevolution, CompetitionSection, CooperationSection, EmbodiedSection, EnvironmentsSection,
 };
-use super::sections::{Sections, check_trials};
 use crate::controllers::{Breeder, Parts};
+use crate::scenario::sections::{Sections, check_trials};
 use crate::stacks::Inheritance;
 use crate::{Design, Form};
 
@@ -121,33 +122,6 @@ pub(crate) enum Combine {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum SearchKind {
-    /// A generational genetic algorithm.
-    Ga,
-    /// Harvey's microbial genetic algorithm: the loser of each pair takes genes from the winner.
-    Microbial,
-    /// An evolution strategy with mirrored samples, ranks and Adam. It varies only numbers.
-    Es,
-    /// Kohl and Stone's policy gradient, by finite differences. It too varies only numbers.
-    PolicyGradient,
-    /// CMA-ES. It too varies only numbers.
-    Cma,
-    /// NEAT, which grows a controller of the kind `"circuit"`.
-    Neat,
-    /// MAP-Elites, over the descriptors in `trial.behaviour`.
-    MapElites,
-    /// NSGA-II, over the `objectives`.
-    Nsga,
-    /// No breeding: each of the `populations` is one controller, which keeps what it learns in its
-    /// trials.
-    Lifetime,
-    /// Each robot of a team has a network of its own, and they pass genes to each other. Each of the
-    /// `populations` is one world.
-    Embodied,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
 pub(crate) enum Objective {
     /// The fitness.
     Fitness,
@@ -244,18 +218,12 @@ impl Default for GenomeSection {
 impl Search {
     /// The most genomes that a generation tries, over all populations. A team or a game counts as one.
     pub fn genomes(&self) -> usize {
-        let members = if matches!(self.kind, SearchKind::Lifetime | SearchKind::Embodied) {
-            1
-        } else {
-            self.population
-        };
         let outings = match self.coevolution {
             Coevolution::None => 1,
             Coevolution::Cooperative => self.cooperation.teams,
             Coevolution::Competitive => 2 * self.competition.count,
         };
-        let growth = if self.kind == SearchKind::Cma { 1 << self.cma.doublings.min(10) } else { 1 };
-        self.populations * members * outings * growth
+        self.populations * self.most_members() * outings
     }
 
     /// How many trials each of those has.
@@ -303,7 +271,7 @@ impl Search {
         designs.iter().map(|design| size(design) + design.body.len()).sum()
     }
 
-    pub(super) fn check(&self, sections: &Sections, designs: &[Design]) -> Result<(), BadSetting> {
+    pub fn check(&self, sections: &Sections, designs: &[Design]) -> Result<(), BadSetting> {
         self.rules.check().map_err(|bad| bad.under("rules"))?;
         self.tree.check().map_err(|bad| bad.under("tree"))?;
         self.classifiers.check().map_err(|bad| bad.under("classifiers"))?;

@@ -1,13 +1,21 @@
 //! The run loop: a search, logged and checkpointed in its folder.
 
+mod clock;
+pub(crate) mod method;
+mod search;
+mod verify;
+
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::clock::{Clock, Times};
+pub(crate) use self::clock::{Clock, Times};
+pub use self::method::Progress;
+pub(crate) use self::method::{Finalist, Method};
+pub(crate) use self::search::Search;
+pub use self::verify::{Difference, Verification, verify};
 use crate::crew::{Order, command};
-use crate::search::Search;
 use crate::store::{Checkpoint, Log, row};
-use crate::{Error, Plan, Progress, RunFolder, Summary};
+use crate::{Error, Plan, RunFolder, Summary};
 
 /// The least time between checkpoints.
 const INTERVAL: Duration = Duration::from_secs(2);

@@ -4,13 +4,14 @@ use er_evo::{
     Batch, Cma, Es, Ga, Microbial, Neat, NoFiniteScore, Optimiser, PolicyGradient, Variation,
     best_first,
 };
-use er_genome::{Random, Spans};
+use er_genome::Random;
 use er_lanes::Seed;
 use er_lanes::setting::BadSetting;
 use serde::{Deserialize, Serialize};
 
+use super::SearchKind;
+use super::over_genes::OverGenes;
 use crate::controllers::Breeder;
-use crate::scenario::search::SearchKind;
 use crate::{Experiment, Genome, Program};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,50 +38,46 @@ impl Named {
     ) -> Result<Self, BadSetting> {
         let (search, random) = (&experiment.sections.search, &mut Random::new(seed.child(0).0));
         let population = search.population;
-        match search.kind {
-            SearchKind::Ga
-            | SearchKind::Microbial
-            | SearchKind::Neat
-            | SearchKind::MapElites
-            | SearchKind::Nsga => {
+        let centre = |founders: Vec<Genome>| {
+            let at_random = || {
+                breeder.weights.born(random_genes(experiment.genes(), search.genome.range, seed))
+            };
+            let start =
+                founders.into_iter().next().map_or_else(at_random, |founder| founder.weights);
+            breeder.weights.spans.genes(start)
+        };
+        Ok(match search.kind {
+            SearchKind::Ga => {
                 let founders = stock(&breeder, given, founders, population, random);
-                Ok(match search.kind {
-                    SearchKind::Neat => Self::Neat(
-                        Neat::new(founders, breeder, search.neat, population, seed.0)?.into(),
-                    ),
-                    SearchKind::Microbial => Self::Microbial(
-                        Microbial::new(founders, breeder, search.microbial, population, seed.0)?
-                            .into(),
-                    ),
-                    _ => Self::Ga(
-                        Ga::starting_from(founders, breeder, search.ga, population, seed.0)?.into(),
-                    ),
-                })
+                Self::Ga(
+                    Ga::starting_from(founders, breeder, search.ga, population, seed.0)?.into(),
+                )
             }
-            SearchKind::Es | SearchKind::PolicyGradient | SearchKind::Cma => {
-                let at_random = || {
-                    breeder.weights.born(random_genes(
-                        experiment.genes(),
-                        search.genome.range,
-                        seed,
-                    ))
-                };
-                let start =
-                    founders.into_iter().next().map_or_else(at_random, |founder| founder.weights);
-                let spans = breeder.weights.spans;
-                let centre = spans.genes(start);
-                Ok(if search.kind == SearchKind::Es {
-                    Self::Es(OverGenes::new(Es::new(centre, search.es, population, seed.0)?, spans))
-                } else if search.kind == SearchKind::Cma {
-                    Self::Cma(OverGenes::new(
-                        Cma::new(centre, search.cma, population, seed.0)?,
-                        spans,
-                    ))
-                } else {
-                    let optimiser =
-                        PolicyGradient::new(centre, search.policy_gradient, population, seed.0)?;
-                    Self::PolicyGradient(OverGenes::new(optimiser, spans))
-                })
+            SearchKind::Microbial => {
+                let founders = stock(&breeder, given, founders, population, random);
+                let it = Microbial::new(founders, breeder, search.microbial, population, seed.0)?;
+                Self::Microbial(it.into())
+            }
+            SearchKind::Neat => {
+                let founders = stock(&breeder, given, founders, population, random);
+                Self::Neat(Neat::new(founders, breeder, search.neat, population, seed.0)?.into())
+            }
+            SearchKind::Es => {
+                let it = Es::new(centre(founders), search.es, population, seed.0)?;
+                Self::Es(OverGenes::new(it, breeder.weights.spans))
+            }
+            SearchKind::Cma => {
+                let it = Cma::new(centre(founders), search.cma, population, seed.0)?;
+                Self::Cma(OverGenes::new(it, breeder.weights.spans))
+            }
+            SearchKind::PolicyGradient => {
+                let it = PolicyGradient::new(
+                    centre(founders),
+                    search.policy_gradient,
+                    population,
+                    seed.0,
+                )?;
+                Self::PolicyGradient(OverGenes::new(it, breeder.weights.spans))
             }
             SearchKind::Lifetime | SearchKind::Embodied => {
                 let count =
@@ -93,9 +90,12 @@ impl Named {
                     },
                     None => breeder.founder(given, random),
                 };
-                Ok(Self::Lifetime((0..count).map(member).collect(), 0))
+                Self::Lifetime((0..count).map(member).collect(), 0)
             }
-        }
+            SearchKind::MapElites | SearchKind::Nsga => {
+                unreachable!("a kind that needs traits is an `Exploring`")
+            }
+        })
     }
 }
 
@@ -129,46 +129,6 @@ pub(crate) fn newcomers(
 pub(crate) fn random_genes(genes: usize, range: f32, seed: Seed) -> Vec<f32> {
     let mut stream = seed.stream();
     (0..genes).map(|_| stream.between(-range, range)).collect()
-}
-
-/// An optimiser of real vectors, whose genes stand for a genome's weights.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct OverGenes<O> {
-    optimiser: O,
-    spans: Spans,
-    /// The genes of the batch that is out. Its weights cannot give back any that were past their spans.
-    asked: Vec<Vec<f32>>,
-}
-
-impl<O> OverGenes<O> {
-    fn new(optimiser: O, spans: Spans) -> Box<Self> {
-        Box::new(Self { optimiser, spans, asked: Vec::new() })
-    }
-
-    fn genome(&self, genes: Vec<f32>) -> Genome {
-        self.spans.values(genes).into()
-    }
-}
-
-impl<O: Optimiser<Genome = Vec<f32>>> Optimiser for OverGenes<O> {
-    type Genome = Genome;
-
-    fn ask(&mut self) -> Batch<Genome> {
-        self.asked = self.optimiser.ask().into_vec();
-        self.asked.iter().map(|genes| self.genome(genes.clone())).collect()
-    }
-
-    fn tell(&mut self, _batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
-        self.optimiser.tell(self.asked.drain(..).collect(), scores)
-    }
-
-    fn leader(&self) -> Genome {
-        self.genome(self.optimiser.leader())
-    }
-
-    fn members(&self) -> Vec<Genome> {
-        self.optimiser.members().into_iter().map(|genes| self.genome(genes)).collect()
-    }
 }
 
 /// Does some `work` with whichever optimiser there is, or `otherwise` with a lifetime's members.

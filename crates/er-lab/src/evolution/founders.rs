@@ -5,10 +5,11 @@ use std::path::Path;
 use er_lanes::setting::require;
 use serde::{Deserialize, Serialize};
 
+use super::kind::Keeps;
 use crate::champion::from_versioned_json;
+use crate::run::method;
 use crate::scenario::read_text;
-use crate::scenario::search::SearchKind;
-use crate::{Champion, Design, Error, Experiment, Genome, Mind, RunFolder, method};
+use crate::{Champion, Design, Error, Experiment, Genome, Mind, RunFolder};
 
 const VERSION: u32 = 1;
 
@@ -61,7 +62,7 @@ impl Founders {
         }
         let search = &stage.sections.search;
         founders.populations.truncate(search.populations);
-        if search.kind != SearchKind::MapElites {
+        if search.kind.keeps() != Some(Keeps::Grid) {
             founders.populations.iter_mut().for_each(|members| members.truncate(search.population));
         }
         let genome = |minds: &Vec<Mind>| {

@@ -8,16 +8,18 @@ use er_lanes::{Outcome, Seed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::coevolution::Coevolution;
+use super::environments::Sitting;
+use super::kind::{Keeps, SearchKind};
+use super::population::Population;
+use super::section::{Combine, Search, Shaping};
+use super::{embodied, exploring};
 use crate::controllers::Parts;
-use crate::environments::Sitting;
-use crate::method::Progress;
 use crate::pool::mean;
-use crate::population::Population;
-use crate::scenario::coevolution::Coevolution;
-use crate::scenario::search::{Combine, Search, SearchKind, Shaping};
+use crate::run::Progress;
 use crate::seeds::{Purpose, learning_seed, seeds};
 use crate::stacks::{self, Sharing};
-use crate::{Error, Evaluator, Experiment, Genome, Plan, embodied, exploring, learning};
+use crate::{Error, Evaluator, Experiment, Genome, Plan, learning};
 
 /// After this many generations in which every genome ties, the run says so.
 const LONG_TIE: u32 = 20;
@@ -137,7 +139,7 @@ impl Heat {
             population.tell_shares(own, &scores[places.clone()], share, traits)
         });
         if told.is_err() && sections.search.explores() && scores.iter().all(|it| it.is_finite()) {
-            let key = if sections.search.kind == SearchKind::Nsga {
+            let key = if sections.search.kind.keeps() == Some(Keeps::Front) {
                 "search.objectives"
             } else {
                 "trial.behaviour"
