@@ -10,6 +10,7 @@ use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Program};
+use crate::evolution::Search;
 use crate::{Learning, Toolbox};
 
 /// The kind of a controller, and its shape or its words.
@@ -81,8 +82,15 @@ impl Form {
 
     /// Whether its genes are a [`Program`], and not weights.
     pub fn is_program(&self) -> bool {
-        matches!(self, Self::Circuit(_) | Self::Learner(_) | Self::Subsumption(_))
-            || self.vocabulary().is_some()
+        match self {
+            Self::Network(_) | Self::Coordinated(_) | Self::Ctrnn(_) | Self::FootPath(_) => false,
+            Self::Circuit(_)
+            | Self::Learner(_)
+            | Self::Rules(_)
+            | Self::Tree(_)
+            | Self::Classifiers(_)
+            | Self::Subsumption(_) => true,
+        }
     }
 
     /// How many weights, or other numbers, it has.
@@ -92,11 +100,37 @@ impl Form {
             Self::Coordinated(shape) => {
                 shape.networks().map(|it| it.architecture.weight_count()).sum()
             }
-            _ => self.spans().len(),
+            Self::Ctrnn(_) | Self::FootPath(_) => self.spans().len(),
+            Self::Circuit(_)
+            | Self::Learner(_)
+            | Self::Rules(_)
+            | Self::Tree(_)
+            | Self::Classifiers(_)
+            | Self::Subsumption(_) => 0,
         }
     }
 
-    /// The range of each of those, if they have ranges of their own.
+    /// About how many numbers its genes can come to hold, in such a `search`.
+    pub(crate) fn most_genes(&self, search: &Search) -> usize {
+        const RULE: usize = 40;
+        match self {
+            Self::Network(_) | Self::Coordinated(_) | Self::Ctrnn(_) | Self::FootPath(_) => {
+                self.weights()
+            }
+            Self::Circuit(it) => 4 * it.neurons * (1 + it.inputs + it.neurons),
+            Self::Rules(_) => RULE * search.rules.most,
+            Self::Tree(_) => 2 * search.tree.most_nodes,
+            Self::Classifiers(parts) => RULE * search.classifiers.most * parts.populations().len(),
+            Self::Subsumption(it) => it
+                .behaviours
+                .iter()
+                .map(|tool| 2 * it.behaviours.len() + tool.options().len())
+                .sum(),
+            Self::Learner(it) => it.bins.states(),
+        }
+    }
+
+    /// The range of each of its weights, if they have ranges of their own.
     pub(crate) fn spans(&self) -> Vec<Span> {
         match self {
             Self::Ctrnn(shape) => shape.blueprint().spans().to_vec(),
@@ -107,10 +141,15 @@ impl Form {
 
     /// Whether its training trials change it.
     pub(crate) fn learns(&self) -> bool {
-        matches!(
-            self,
-            Self::Learner(_) | Self::Rules(_) | Self::Classifiers(_) | Self::Subsumption(_)
-        )
+        match self {
+            Self::Learner(_) | Self::Rules(_) | Self::Classifiers(_) | Self::Subsumption(_) => true,
+            Self::Network(_)
+            | Self::Coordinated(_)
+            | Self::Ctrnn(_)
+            | Self::FootPath(_)
+            | Self::Circuit(_)
+            | Self::Tree(_) => false,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), BadSetting> {
@@ -188,7 +227,12 @@ impl Design {
             Form::Rules(vocabulary) => Program::Rules(RuleSet::parse(text, vocabulary)?),
             Form::Tree(grammar) => Program::Tree(Tree::parse(text, grammar)?),
             Form::Classifiers(parts) => Program::Classifiers(Classifiers::parse(text, parts)?),
-            _ => return Ok(None),
+            Form::Network(_)
+            | Form::Coordinated(_)
+            | Form::Ctrnn(_)
+            | Form::FootPath(_)
+            | Form::Learner(_)
+            | Form::Subsumption(_) => return Ok(None),
         }))
     }
 

@@ -3,11 +3,13 @@
 mod breeder;
 mod circuits;
 mod design;
+mod driver;
 mod form;
 mod gauges;
 mod genome;
 mod notation;
 mod parts;
+mod section;
 mod teams;
 mod weights;
 
@@ -16,4 +18,5 @@ pub use self::design::{Design, Interface, Repertoire};
 pub use self::form::Form;
 pub use self::genome::{Genome, Mind, Program};
 pub(crate) use self::parts::{Genes, Part, Parts};
+pub(crate) use self::section::ControllerSection;
 pub(crate) use self::teams::{controller, reports};

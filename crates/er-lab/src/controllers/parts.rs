@@ -48,24 +48,15 @@ impl Parts {
                 weights = weights.end..weights.end + count;
                 Genes::Weights(weights.clone())
             };
-            match form {
-                Form::Network(_) | Form::Ctrnn(_) | Form::FootPath(_) => {
-                    add(robot.clone(), next(form.weights()))
-                }
-                Form::Coordinated(shape) => {
-                    shape.networks().for_each(|it| {
-                        add(format!("{robot}.{}", it.name), next(it.architecture.weight_count()))
-                    });
-                }
-                Form::Circuit(_)
-                | Form::Learner(_)
-                | Form::Rules(_)
-                | Form::Tree(_)
-                | Form::Classifiers(_)
-                | Form::Subsumption(_) => {
-                    add(robot.clone(), Genes::Program(programs));
-                    programs += 1;
-                }
+            if form.is_program() {
+                add(robot.clone(), Genes::Program(programs));
+                programs += 1;
+            } else if let Form::Coordinated(shape) = form {
+                shape.networks().for_each(|it| {
+                    add(format!("{robot}.{}", it.name), next(it.architecture.weight_count()))
+                });
+            } else {
+                add(robot.clone(), next(form.weights()));
             }
             for (name, options) in design.choices() {
                 choices = choices.end..choices.end + options.len();

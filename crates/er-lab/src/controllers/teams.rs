@@ -4,47 +4,11 @@ use std::ops::Range;
 
 use er_lanes::setting::BadSetting;
 use er_lanes::{Controller, LaneSet, Lanes, Outcome, Seed};
-use er_neuro::{Blueprint, Coordinated, Networks, Plasticity};
-use er_rules::{ClassifierAgent, InLanes, RuleAgent, TreeAgent};
-use er_tasks::FootPaths;
+use er_neuro::Plasticity;
 
-use super::circuits::CircuitTeam;
-use super::{Design, Form, Genome, Program};
-use crate::learning::Pupils;
+use super::driver::{Driver, Place, with_controller};
+use super::{Design, Genome};
 use crate::scenario::sections::Sections;
-use crate::stacks::Stacks;
-
-/// A team's controller, and where its genes are in a genome.
-enum Driver {
-    Networks(Networks, Range<usize>),
-    Coordinated(Coordinated, Range<usize>),
-    Ctrnn(CircuitTeam, Range<usize>, Blueprint),
-    Circuit(CircuitTeam, usize),
-    FootPath(FootPaths, Range<usize>),
-    Learner(Box<Pupils>, usize),
-    Rules(InLanes<RuleAgent>, usize),
-    Tree(InLanes<TreeAgent>, usize),
-    Classifiers(InLanes<ClassifierAgent>, usize),
-    /// With the place of its tables among the choices.
-    Stack(Box<Stacks>, usize, Range<usize>),
-}
-
-/// Does the same with whichever controller a driver has.
-macro_rules! with_controller {
-    ($driver:expr, $controller:ident => $work:expr) => {
-        match $driver {
-            Driver::Networks($controller, _) => $work,
-            Driver::Coordinated($controller, _) => $work,
-            Driver::Ctrnn($controller, ..) | Driver::Circuit($controller, _) => $work,
-            Driver::FootPath($controller, _) => $work,
-            Driver::Learner($controller, _) => $work,
-            Driver::Rules($controller, _) => $work,
-            Driver::Tree($controller, _) => $work,
-            Driver::Classifiers($controller, _) => $work,
-            Driver::Stack($controller, ..) => $work,
-        }
-    };
-}
 
 struct Team {
     driver: Driver,
@@ -87,52 +51,14 @@ pub(crate) fn controller(
     let (mut genes, mut inputs, mut rewards, mut tables) = (0..0, 0..0, 0..0, 0..0);
     let controllers: Vec<_> = sections.controllers().map(|(_, section)| section).collect();
     for (team, members) in groups {
-        let (Design { interface, form, .. }, search) = (&designs[team], &sections.search);
+        let Design { interface, form, .. } = &designs[team];
         genes = genes.end..genes.end + form.weights();
         inputs = inputs.end..inputs.end + interface.inputs.len() * members;
         rewards = rewards.end..rewards.end + controllers[team].rewards(members).count();
         [_, tables] = designs[team].choices_after(&tables);
-        let outputs = interface.outputs.len();
-        let circuits = |dynamics| CircuitTeam::new(dynamics, controllers[team].noise, members);
-        let driver = match form {
-            Form::Network(shape) => {
-                Driver::Networks(Networks::for_team(shape.clone(), members)?, genes.clone())
-            }
-            Form::Coordinated(shape) => {
-                let active = controllers[team].active()?;
-                Driver::Coordinated(
-                    Coordinated::new(shape.clone(), active, members)?,
-                    genes.clone(),
-                )
-            }
-            Form::Ctrnn(shape) => {
-                Driver::Ctrnn(circuits(shape.dynamics)?, genes.clone(), shape.blueprint())
-            }
-            Form::Circuit(dynamics) => Driver::Circuit(circuits(*dynamics)?, programs),
-            Form::FootPath(path) => Driver::FootPath(
-                FootPaths::new(path, &interface.outputs, interface.step_seconds)?,
-                genes.clone(),
-            ),
-            Form::Learner(learning) => {
-                Driver::Learner(Pupils::new(learning.clone(), outputs).into(), programs)
-            }
-            Form::Rules(words) => Driver::Rules(
-                InLanes::new(RuleAgent::new(words, &search.rules), outputs, members),
-                programs,
-            ),
-            Form::Subsumption(toolbox) => {
-                let is_frozen = search.evolved(designs)?.0.iter().all(|part| part.team != team);
-                let stacks = Stacks::new(toolbox, interface, members, search, is_frozen)?;
-                Driver::Stack(stacks.into(), programs, tables.clone())
-            }
-            Form::Tree(grammar) => {
-                Driver::Tree(InLanes::new(TreeAgent::new(grammar), outputs, members), programs)
-            }
-            Form::Classifiers(parts) => {
-                let agent = ClassifierAgent::new(parts, search.classifiers);
-                Driver::Classifiers(InLanes::new(agent, outputs, members), programs)
-            }
-        };
+        let place = Place { genes: genes.clone(), program: programs, tables: tables.clone() };
+        let driver =
+            Driver::new(designs, team, members, controllers[team], &sections.search, place)?;
         programs += usize::from(form.is_program());
         teams.push(Team { driver, inputs: inputs.clone(), rewards: rewards.clone() });
     }
@@ -174,45 +100,7 @@ impl Controller for Teams {
             .zip(&genome.choices)
             .for_each(|(cell, &gene)| cell[lane] = gene.into());
         for Team { driver, .. } in &mut self.teams {
-            match driver {
-                Driver::Networks(networks, genes) => {
-                    networks.load(lane, &genome.weights[genes.clone()])
-                }
-                Driver::Coordinated(networks, genes) => {
-                    networks.load(lane, &genome.weights[genes.clone()])
-                }
-                Driver::Ctrnn(circuits, genes, blueprint) => {
-                    circuits.load(lane, blueprint.express(&genome.weights[genes.clone()]))
-                }
-                Driver::Circuit(circuits, at)
-                    if let Program::Circuit(own) = &genome.programs[*at] =>
-                {
-                    circuits.load(lane, own)
-                }
-                Driver::FootPath(paths, genes) => paths.load(lane, &genome.weights[genes.clone()]),
-                Driver::Learner(pupils, at)
-                    if let Program::Learner(own) = &genome.programs[*at] =>
-                {
-                    pupils.load(lane, own)
-                }
-                Driver::Rules(agents, at) if let Program::Rules(own) = &genome.programs[*at] => {
-                    agents.load(lane, own)
-                }
-                Driver::Tree(agents, at) if let Program::Tree(own) = &genome.programs[*at] => {
-                    agents.load(lane, own)
-                }
-                Driver::Classifiers(agents, at)
-                    if let Program::Classifiers(own) = &genome.programs[*at] =>
-                {
-                    agents.load(lane, own);
-                }
-                Driver::Stack(stacks, at, tables)
-                    if let Program::Stack(own) = &genome.programs[*at] =>
-                {
-                    stacks.load(lane, own, &genome.choices[tables.clone()])
-                }
-                _ => panic!("this genome is for other controllers"),
-            }
+            driver.load(lane, genome);
         }
     }
 
@@ -280,24 +168,7 @@ impl Controller for Teams {
 
     fn hand_back(&mut self, lane: usize, genome: &mut Genome) {
         for Team { driver, .. } in &mut self.teams {
-            match driver {
-                Driver::Rules(agents, at)
-                    if let Program::Rules(own) = &mut genome.programs[*at] =>
-                {
-                    agents.hand_back(lane, own);
-                }
-                Driver::Classifiers(agents, at)
-                    if let Program::Classifiers(own) = &mut genome.programs[*at] =>
-                {
-                    agents.hand_back(lane, own);
-                }
-                Driver::Stack(stacks, at, tables)
-                    if let Program::Stack(own) = &mut genome.programs[*at] =>
-                {
-                    stacks.hand_back(lane, own, &mut genome.choices[tables.clone()])
-                }
-                _ => {}
-            }
+            driver.hand_back(lane, genome);
         }
     }
 }

@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::evolution::{Coevolution, SearchKind};
-use crate::scenario::sections::{Sections, check_trials};
+use crate::scenario::check_trials;
+use crate::scenario::sections::Sections;
 use crate::{Design, Override};
 
 /// [Continuous and embedded learning](embedded.md).

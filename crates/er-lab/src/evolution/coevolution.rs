@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::SearchKind;
 use super::section::{Combine, Search, Shaping};
 use crate::Design;
-use crate::scenario::sections::{Sections, check_trials};
+use crate::scenario::check_trials;
+use crate::scenario::sections::Sections;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

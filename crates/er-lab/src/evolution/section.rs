@@ -16,10 +16,11 @@ use super::SearchKind;
 use super::coevolution::{
     Coevolution, CompetitionSection, CooperationSection, EmbodiedSection, EnvironmentsSection,
 };
+use crate::Design;
 use crate::controllers::{Breeder, Parts};
-use crate::scenario::sections::{Sections, check_trials};
+use crate::scenario::check_trials;
+use crate::scenario::sections::Sections;
 use crate::stacks::Inheritance;
-use crate::{Design, Form};
 
 /// Bounds the memory for one generation's genomes.
 const MOST_GENES_AT_ONCE: usize = 250_000_000;
@@ -254,21 +255,7 @@ impl Search {
 
     /// About how many numbers a genome can come to hold.
     pub fn genome_size(&self, designs: &[Design]) -> usize {
-        const RULE: usize = 40;
-        let size = |design: &Design| match &design.form {
-            Form::Circuit(it) => 4 * it.neurons * (1 + it.inputs + it.neurons),
-            Form::Rules(_) => RULE * self.rules.most,
-            Form::Tree(_) => 2 * self.tree.most_nodes,
-            Form::Classifiers(parts) => RULE * self.classifiers.most * parts.populations().len(),
-            Form::Subsumption(it) => it
-                .behaviours
-                .iter()
-                .map(|tool| 2 * it.behaviours.len() + tool.options().len())
-                .sum(),
-            Form::Learner(it) => it.bins.states(),
-            form => form.weights(),
-        };
-        designs.iter().map(|design| size(design) + design.body.len()).sum()
+        designs.iter().map(|design| design.form.most_genes(self) + design.body.len()).sum()
     }
 
     pub fn check(&self, sections: &Sections, designs: &[Design]) -> Result<(), BadSetting> {

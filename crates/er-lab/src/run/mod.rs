@@ -1,6 +1,7 @@
 //! The run loop: a search, logged and checkpointed in its folder.
 
 mod clock;
+mod figures;
 pub(crate) mod method;
 mod search;
 mod verify;

@@ -1,8 +1,7 @@
 //! Scenarios: from the text of a file to a checked plan.
 
 mod arena;
-mod circuit;
-mod controller;
+mod checks;
 mod defaults;
 mod difference;
 mod document;
@@ -12,24 +11,27 @@ mod map;
 mod overrides;
 mod parameter;
 mod plan;
+mod resolved;
 mod robot;
 pub(crate) mod sections;
 mod socket;
 mod source;
 mod supervisor;
+mod task;
 pub(crate) mod words;
 
 use std::path::{Path, PathBuf};
 
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
-use toml::Table;
 
+pub(crate) use self::checks::check_trials;
 pub(crate) use self::difference::require_same;
 pub(crate) use self::document::Document;
 pub use self::experiment::Experiment;
 pub use self::overrides::Override;
 pub use self::plan::{ExtraTest, Plan, Stage};
+pub(crate) use self::socket::Socket;
 pub(crate) use self::source::{Source, read_text, read_text_within};
 pub(crate) use self::supervisor::{Move, Supervisor};
 use crate::Error;
@@ -185,19 +187,5 @@ impl Scenario {
         } else {
             Ok(self.base.document.clone())
         }
-    }
-
-    /// Its tables, with its overrides, name, seed and version written in.
-    fn resolved(&self) -> Table {
-        let mut tables = Table::new();
-        tables.insert("version".to_owned(), VERSION.into());
-        tables.insert("name".to_owned(), self.name().into());
-        tables.insert("seed".to_owned(), (self.seed() as i64).into());
-        tables.extend(self.base.document.tables.as_table().cloned().unwrap_or_default());
-        if !self.every_stage.is_empty() {
-            let changes: Vec<_> = self.every_stage.iter().map(Override::to_string).collect();
-            tables.insert("every_stage".to_owned(), changes.into());
-        }
-        tables
     }
 }

@@ -1,18 +1,15 @@
 //! A whole run, checked before any work is done: its stages and its test.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use er_evo::Stages;
 use er_lanes::setting::BadSetting;
 use er_physics::EngineKind;
-use toml::Table;
 
 use super::sections::StageSection;
 use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
 use crate::controllers::{Genes, Part, Parts};
-use crate::embedded::{self, EmbeddedSection};
+use crate::embedded::EmbeddedSection;
 use crate::evolution::{Coevolution, Search, SearchKind, Shaping, embodied};
-use crate::{Collection, Design, Error, Founders, Genome, Progress, learning};
+use crate::{Design, Error, Founders, Genome, Progress};
 
 /// A run that starts from another takes over its target, unless it gives one.
 const TARGET: &str = "trial.routine.target";
@@ -117,123 +114,13 @@ impl Plan {
         Ok(Self { scenario, stages, test, extra_tests, founders, crew: None })
     }
 
-    /// A scenario file that gives this plan, and needs no other file but its founders'.
-    pub fn to_toml(&self) -> String {
-        self.tables().to_string()
-    }
-
-    /// The same with no seed, which all the runs of a study's condition share.
-    pub(crate) fn settings(&self) -> String {
-        let mut tables = self.tables();
-        tables.remove("seed");
-        let routine =
-            tables.get_mut("trial").and_then(|trial| trial.get_mut("routine")?.as_table_mut());
-        routine
-            .filter(|_| self.scenario.starts_by_seed())
-            .and_then(|routine| routine.remove("target"));
-        tables.to_string()
-    }
-
-    fn tables(&self) -> Table {
-        let experiments = self
-            .stages
-            .iter()
-            .map(|stage| &stage.experiment)
-            .chain(self.extra_tests.iter().map(|extra| &extra.experiment))
-            .chain([&self.scenario.base, &self.test]);
-        let maps: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::map).collect();
-        let texts: BTreeMap<_, _> = experiments.clone().filter_map(Experiment::file).collect();
-        let recordings: BTreeMap<_, _> = experiments.flat_map(Experiment::recordings).collect();
-        let mut tables = self.scenario.resolved();
-        if self.founders.is_some() {
-            tables.insert("start".to_owned(), Founders::FILE.into());
-        }
-        for (key, files) in [
-            ("saved_files", Table::try_from(texts)),
-            ("saved_maps", Table::try_from(maps)),
-            ("saved_recordings", Table::try_from(recordings)),
-        ] {
-            let files = files.expect("maps and recordings are plain data");
-            if !files.is_empty() {
-                tables.insert(key.to_owned(), files.into());
-            }
-        }
-        tables
-    }
-
-    /// The names of the terms of every stage, in order.
-    pub fn terms(&self) -> Vec<&String> {
-        let terms =
-            self.stages.iter().flat_map(|stage| stage.experiment.sections.trial.terms.keys());
-        terms.collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// The names of the method's own columns in `progress.csv`.
-    pub fn figures(&self) -> Vec<String> {
-        let parameters = self.scenario.base.sections.parameter.iter();
-        let mut names: Vec<_> = parameters.map(|it| format!("parameter.{}", it.name)).collect();
-        names.extend(self.test.syllabus.iter().map(|_| learning::FIGURE.to_owned()));
-        if self.searches().any(|search| search.stack.structure != er_rl::Structure::Fixed) {
-            names.extend(
-                crate::stacks::layers(&Genome::default(), self.test.designs())
-                    .into_iter()
-                    .map(|it| it.0),
-            );
-        }
-        if self.embedded().is_some() {
-            names.extend(embedded::FIGURES.map(String::from));
-        }
-        if self.searches().any(|search| search.kind == SearchKind::Embodied) {
-            names.extend(embodied::FIGURES.map(String::from));
-        }
-        if self.searches().any(|search| search.coevolution == Coevolution::Competitive) {
-            names.extend(self.test.designs().iter().map(|it| format!("champion.{}", it.robot)));
-        }
-        names
-    }
-
-    /// A row of those columns, with each of these named `figures` in its own.
-    pub(crate) fn fill(
-        &self,
-        row: &mut Vec<Option<f64>>,
-        figures: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
-    ) {
-        let names = self.figures();
-        row.resize(names.len(), None);
-        for (name, value) in figures {
-            names
-                .iter()
-                .position(|own| own == name.as_ref())
-                .into_iter()
-                .for_each(|at| row[at] = Some(value));
-        }
-    }
-
-    /// The names of the method's own [measures](crate::Summary::measures).
-    pub(crate) fn measures(&self) -> Vec<String> {
-        match self.searches().last() {
-            _ if self.test.syllabus.is_some() => learning::MEASURES.map(String::from).to_vec(),
-            _ if self.embedded().is_some() => embedded::measures(self.stages.len()),
-            Some(last) if last.kind == SearchKind::Embodied => vec![embodied::MEASURE.to_owned()],
-            Some(last) if last.explores() => {
-                let names = Collection::MEASURES.into_iter().chain([crate::evolution::EVALUATIONS]);
-                names.map(String::from).collect()
-            }
-            _ => {
-                let sides =
-                    self.rivals().into_iter().flatten().map(|team| format!("progress.{team}"));
-                sides.chain([crate::evolution::EVALUATIONS.to_owned()]).collect()
-            }
-        }
-    }
-
     /// The names of the two teams, if it ends in a competition between them.
     pub fn rivals(&self) -> Option<[&str; 2]> {
         let is_competitive = self.searches().last()?.coevolution == Coevolution::Competitive;
         is_competitive.then(|| [0, 1].map(|team| self.test.designs()[team].robot.as_str()))
     }
 
-    fn searches(&self) -> impl Iterator<Item = &Search> {
+    pub(crate) fn searches(&self) -> impl Iterator<Item = &Search> {
         self.stages.iter().map(|stage| &stage.experiment.sections.search)
     }
 

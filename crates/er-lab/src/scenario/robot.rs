@@ -10,7 +10,7 @@ use er_physics::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::controller::ControllerSection;
+use crate::controllers::ControllerSection;
 
 /// A team of like robots, often of one. Its members share one controller's weights.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use er_tasks::{Rig, Trial};
 
 use crate::Interface;
 
-pub(super) struct Socket {
+pub(crate) struct Socket {
     pub robot: String,
     pub interface: Interface,
     /// Whether its outputs are actions, of which one is taken.

@@ -11,7 +11,7 @@ use crate::Interface;
 /// A change to the words for some inputs or outputs.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct WordSection {
+pub(crate) struct WordSection {
     /// One of them, such as `sonar.3`, or all that share a first part, such as `sonar`.
     of: String,
     /// What the text calls it, in place of its own name.
@@ -64,7 +64,7 @@ fn word(channel: &Channel, sections: &[WordSection], steps: f64) -> Result<Word,
 }
 
 /// The words of an `interface`, whose scales have this many `steps` unless `sections` say otherwise.
-pub(super) fn vocabulary(
+pub(crate) fn vocabulary(
     sections: &[WordSection],
     interface: &Interface,
     steps: f64,

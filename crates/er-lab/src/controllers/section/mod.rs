@@ -1,27 +1,28 @@
 //! The `controller` of a robot or a task.
 
+mod circuit;
+mod classifiers;
+mod network;
+
 use std::collections::BTreeMap;
 
-use er_lanes::setting::{BadSetting, require};
-use er_neuro::{
-    Architecture, Coordination, Feedback, Module, Plasticity, Sensing, Sharing, Wiring,
-};
-use er_physics::check_name;
-use er_rules::{Behaviour, Composition, Grammar, Move};
+use er_lanes::setting::BadSetting;
+use er_neuro::{Feedback, Plasticity, Sensing, Sharing, Wiring};
+use er_rules::{Grammar, Move};
 use er_tasks::formula::Formula;
 use er_tasks::{FootPath, FootPaths};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::circuit::RangesSection;
-use super::socket::Socket;
-use super::words::{WordSection, find_words, vocabulary};
-use crate::{Form, Interface, Learning, stacks};
+use self::circuit::RangesSection;
+use self::classifiers::{BehaviourSection, Joining, SwitchSection};
+use self::network::{CoordinatorSection, ModuleSection};
+use crate::scenario::Socket;
+use crate::scenario::words::{WordSection, vocabulary};
+use crate::{Form, Learning, stacks};
 
-/// How many steps a word has unless it says. A classifier system tries actions at random, so it does
-/// better with few.
+/// How many steps a word has unless it says.
 const STEPS: f64 = 20.0;
-const CLASSIFIER_STEPS: f64 = 4.0;
 
 /// A network of logistic units in fully connected layers, [a continuous-time network](circuits.md),
 /// [a program](programs.md), [a stack of behaviours](subsumption.md) or [a foot path](legs.md#the-quadruped). A kind ignores the keys of the others,
@@ -60,30 +61,30 @@ pub(crate) struct ControllerSection {
     active: Option<Vec<String>>,
     /// How many neurons a CTRNN has, with those of its outputs. By default, two more than it needs. For a
     /// circuit, the most that it may grow to: by default, sixteen more.
-    pub(super) neurons: Option<usize>,
+    neurons: Option<usize>,
     /// What the numbers of a CTRNN or a circuit can be.
     #[serde(default)]
-    pub(super) ranges: RangesSection,
+    ranges: RangesSection,
     /// How many Euler steps it takes in each control step.
     #[serde(default = "one")]
-    pub(super) substeps: u32,
+    substeps: u32,
     /// The standard deviation of the noise that is added to each neuron's activity in each of those.
     #[serde(default)]
     pub noise: f32,
     /// How its weights change during a trial.
     #[serde(default)]
-    pub(super) plasticity: Plasticity,
+    plasticity: Plasticity,
     /// Where a CTRNN's inputs go.
     #[serde(default)]
-    pub(super) sensing: Sensing,
+    sensing: Sensing,
     /// Which of its links have the same genes.
     #[serde(default)]
-    pub(super) sharing: Sharing,
+    sharing: Sharing,
     /// Whether its left side is the mirror image of its right.
     #[serde(default)]
-    pub(super) symmetric: bool,
+    symmetric: bool,
     /// Makes it one small network for each limb of this many pairs, all alike and linked to their neighbours.
-    pub(super) segments: Option<usize>,
+    segments: Option<usize>,
     /// The ranges of a foot path.
     #[serde(default)]
     path: FootPath,
@@ -119,62 +120,6 @@ pub(crate) struct ControllerSection {
     tables: bool,
     /// What each robot's stack learns from after each step. It reads that robot's own signals.
     reward: Option<Formula>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-enum Joining {
-    /// An output is the mean of the behaviours that set it.
-    Flat,
-    /// The `switch` chooses one behaviour.
-    Switched,
-}
-
-/// A feed-forward network for one behaviour.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct ModuleSection {
-    /// What `active`, `search.evolve` and overrides call it.
-    name: String,
-    /// The inputs, or groups of them, that it reads. Without this, all.
-    reads: Option<Vec<String>>,
-    /// The size of each hidden layer.
-    #[serde(default)]
-    hidden: Vec<usize>,
-}
-
-/// A feed-forward network with an output for each module. That with the highest drives.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct CoordinatorSection {
-    /// The inputs, or groups of them, that it reads. Without this, all.
-    reads: Option<Vec<String>>,
-    /// The size of each hidden layer.
-    hidden: Vec<usize>,
-}
-
-/// A population of classifiers, and its trainer.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct BehaviourSection {
-    /// What the text and overrides call it.
-    name: String,
-    /// The words, or groups of inputs, that it reads. Without this, all.
-    reads: Option<Vec<String>>,
-    /// The same for the outputs that it sets.
-    sets: Option<Vec<String>>,
-    /// What it gets after each step in which it acts.
-    reward: Formula,
-}
-
-/// One more population of classifiers, whose output `choice` names a behaviour.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct SwitchSection {
-    /// The words, or groups of inputs, that it reads. Without this, all.
-    reads: Option<Vec<String>>,
-    /// What it gets after each step.
-    reward: Formula,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -235,13 +180,9 @@ fn two() -> usize {
 
 impl ControllerSection {
     /// The controller for this `socket`. A learner has its `learning` already.
-    pub(super) fn form(
-        &self,
-        socket: &Socket,
-        learning: Option<&Learning>,
-    ) -> Result<Form, BadSetting> {
+    pub fn form(&self, socket: &Socket, learning: Option<&Learning>) -> Result<Form, BadSetting> {
         let interface = &socket.interface;
-        let words = |steps| vocabulary(&self.words, interface, steps);
+        let words = || vocabulary(&self.words, interface, STEPS);
         let form = match self.kind {
             Kind::FeedForward => self.network(interface, Wiring::FeedForward)?,
             Kind::Recurrent => {
@@ -283,122 +224,19 @@ impl ControllerSection {
                 self.tables,
                 interface,
             )?),
-            Kind::Rules => Form::Rules(words(STEPS)?),
+            Kind::Rules => Form::Rules(words()?),
             Kind::Tree => {
                 let moves =
                     self.moves.clone().into_iter().map(|(name, outputs)| Move { name, outputs });
-                Form::Tree(Grammar { vocabulary: words(STEPS)?, moves: moves.collect() })
+                Form::Tree(Grammar { vocabulary: words()?, moves: moves.collect() })
             }
             Kind::Classifiers => Form::Classifiers(self.composition(interface)?),
         };
         form.check().map(|()| form)
     }
 
-    pub(super) fn is_learner(&self) -> bool {
+    pub fn is_learner(&self) -> bool {
         self.kind == Kind::Learner
-    }
-
-    fn gains(&self, interface: &Interface) -> Result<Vec<f32>, BadSetting> {
-        let inputs = interface.inputs.len();
-        let gains = self.gains.clone().unwrap_or_else(|| vec![1.0; inputs]);
-        require(
-            gains.len() == inputs,
-            "gains",
-            format!("needs one number for each of the {inputs} inputs"),
-        )
-        .map(|()| gains)
-    }
-
-    fn network(&self, interface: &Interface, wiring: Wiring) -> Result<Form, BadSetting> {
-        let (gains, outputs) = (self.gains(interface)?, interface.outputs.len());
-        Ok(Form::Network(Architecture { gains, hidden: self.hidden.clone(), outputs, wiring }))
-    }
-
-    fn coordination(&self, interface: &Interface) -> Result<Coordination, BadSetting> {
-        let gains = self.gains(interface)?;
-        let network = |key: &str, name: &str, reads: &Option<Vec<_>>, hidden: &[usize], outputs| {
-            check_name(&format!("{key}.name"), name)?;
-            require(
-                name != "body",
-                format!("{key}.name"),
-                "the genes of the robot's body have this name",
-            )?;
-            let reads =
-                find_words(&format!("{key}.reads"), reads.as_deref(), &[], &interface.inputs)?;
-            let (gains, hidden) =
-                (reads.iter().map(|&input| gains[input]).collect(), hidden.to_vec());
-            let architecture = Architecture { gains, hidden, outputs, wiring: Wiring::FeedForward };
-            Ok::<_, BadSetting>(Module { name: name.to_owned(), reads, architecture })
-        };
-        let module = |(index, it): (usize, &ModuleSection)| {
-            network(
-                &format!("module.{index}"),
-                &it.name,
-                &it.reads,
-                &it.hidden,
-                interface.outputs.len(),
-            )
-        };
-        let CoordinatorSection { reads, hidden } = &self.coordinator;
-        self.active()?;
-        Ok(Coordination {
-            inputs: gains.len(),
-            modules: self.module.iter().enumerate().map(module).collect::<Result<_, _>>()?,
-            coordinator: network("coordinator", "coordinator", reads, hidden, self.module.len())?,
-        })
-    }
-
-    /// The indices of the modules that can drive.
-    pub fn active(&self) -> Result<Vec<usize>, BadSetting> {
-        let names = || self.module.iter().map(|it| &it.name);
-        let Some(active) = &self.active else { return Ok((0..self.module.len()).collect()) };
-        require(!active.is_empty(), "active", "name at least one module")?;
-        match active.iter().find(|&name| names().all(|own| own != name)) {
-            Some(name) => Err(BadSetting::unknown("active", "module", name, names())),
-            None => Ok((0..self.module.len())
-                .filter(|&at| active.contains(&self.module[at].name))
-                .collect()),
-        }
-    }
-
-    fn composition(&self, interface: &Interface) -> Result<Composition, BadSetting> {
-        let lacks_switch = self.composition == Some(Joining::Switched) && self.switch.is_none();
-        require(!lacks_switch, "composition", "a switched system needs a `switch`")?;
-        let vocabulary = vocabulary(&self.words, interface, CLASSIFIER_STEPS)?;
-        let inputs = |key: &str, names: &Option<Vec<_>>| {
-            find_words(key, names.as_deref(), &vocabulary.inputs, &interface.inputs)
-        };
-        let behaviour = |(index, section): (usize, &BehaviourSection)| {
-            let key = format!("behaviour.{index}");
-            let sets = find_words(
-                &format!("{key}.sets"),
-                section.sets.as_deref(),
-                &vocabulary.outputs,
-                &interface.outputs,
-            )?;
-            Ok(Behaviour {
-                name: section.name.clone(),
-                reads: inputs(&format!("{key}.reads"), &section.reads)?,
-                sets,
-            })
-        };
-        Ok(Composition {
-            behaviours: self
-                .behaviour
-                .iter()
-                .enumerate()
-                .map(behaviour)
-                .collect::<Result<_, _>>()?,
-            switch: self
-                .switch()
-                .map(|switch| inputs("switch.reads", &switch.reads))
-                .transpose()?,
-            vocabulary,
-        })
-    }
-
-    fn switch(&self) -> Option<&SwitchSection> {
-        self.switch.as_ref().filter(|_| self.composition != Some(Joining::Flat))
     }
 
     /// The key, the formula and the member of each reward that a team of this many `members` learns from, in order.

@@ -8,9 +8,9 @@ use er_physics::amount::{Amount, Count, Dimension, Ratio, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::controller::ControllerSection;
-use super::socket::Socket;
+use super::ControllerSection;
 use crate::Interface;
+use crate::scenario::Socket;
 
 /// How many neurons there are by default, beyond those that are needed.
 const SPARE: usize = 2;
