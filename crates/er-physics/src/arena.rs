@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::amount::{Length, Ratio};
 use crate::geometry::direction;
+use crate::limits::{SHADES, SIZES};
 use crate::walls::Walls;
-use crate::world::{SHADES, SIZES, white};
+use crate::world::white;
 
 /// A round wall is this many straight pieces, which stray from it by 0.12% of its radius.
 const ROUND_PIECES: u8 = 64;

@@ -9,8 +9,9 @@ use serde::Deserialize;
 
 use crate::amount::{Count, Length, Ratio};
 use crate::geometry::direction;
+use crate::limits::{GAPS, MOST_OBJECTS, SHADES, SIZES};
 use crate::scene::{LAYOUTS, Scene};
-use crate::world::{GAPS, MOST_OBJECTS, SHADES, SIZES, white};
+use crate::world::white;
 use crate::{Disc, Place, Pose};
 
 /// Solid boxes, scattered anew for each trial. More and larger boxes, and a smaller gap, make a

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::amount::{Length, Ratio};
+use crate::limits::SIZES;
 use crate::walls::Walls;
-use crate::world::SIZES;
 
 /// A maze that fills the arena, new for each trial. The arena cannot be round. Every cell can be reached from every other.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]

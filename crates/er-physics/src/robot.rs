@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::amount::{Angle, Force, Length, Mass, Ratio, Speed, Time};
 use crate::gripper::FINGER_SPAN;
-use crate::world::{MASSES, SHADES, SIZES};
+use crate::limits::{MASSES, SHADES, SIZES};
 use crate::{Battery, Fault, Place, Ring, RingKind, Sensor, Variants, World};
 
 pub(crate) const MOST_ROBOTS: usize = 1000;

@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use crate::amount::{Length, Time};
 use crate::geometry::SHARPEST_TURN;
+use crate::limits::{COORDINATES, GAPS};
 use crate::robot::MOST_ROBOTS;
-use crate::world::{COORDINATES, GAPS};
 use crate::{EngineKind, Object, ObjectKind, Robot, Sensor, Signal, World};
 
 const MOST_RAYS: usize = 200_000;

@@ -1,24 +1,15 @@
 //! The description of a world: its arena, walls and objects.
 
-use std::ops::RangeInclusive;
-
-use er_lanes::Vec2;
 use er_lanes::setting::{BadSetting, require, require_at_most};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::amount::{Count, Length, Mass, Ratio};
-use crate::{Arena, Clutter, Maze, Shape, Zone};
+use crate::amount::{Length, Ratio};
+use crate::limits::{COORDINATES, MOST_OBJECTS, SHADES, SIZES};
+use crate::{Arena, Clutter, Maze, Object, Shape, Zone};
 
-/// Positions are `f32`, which at 200 m still resolves 0.02 mm.
-pub(crate) const SIZES: RangeInclusive<f32> = 0.001..=200.0;
-pub(crate) const GAPS: RangeInclusive<f32> = 0.0..=200.0;
-pub(crate) const COORDINATES: RangeInclusive<f32> = -200.0..=200.0;
-pub(crate) const MASSES: RangeInclusive<f32> = 0.0001..=10_000.0;
-pub(crate) const SHADES: RangeInclusive<f32> = 0.0..=1.0;
 const MOST_SEGMENTS: usize = 100_000;
 const MOST_ZONES: usize = 200;
-pub(crate) const MOST_OBJECTS: u32 = 2_000;
 
 /// Everything but the robots. The origin is the arena's lower-left corner.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -94,57 +85,6 @@ pub enum WallKind {
     Solid,
     /// Floor inside a solid. The chain is closed.
     Hole,
-}
-
-/// A group of like cylinders.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Object {
-    /// What formulas, rules and overrides call the group.
-    pub name: String,
-    /// What a robot can do to one.
-    pub kind: ObjectKind,
-    /// Half its width.
-    pub radius: Length,
-    /// How many a trial starts with.
-    pub count: Count,
-    /// Where they start.
-    pub place: Place,
-    /// How bright they look, from 0 to 1.
-    pub shade: Ratio,
-    /// The mass of one. Only `rigid` uses it.
-    pub mass: Mass,
-    /// Its coefficient of friction on the floor. Only `rigid` uses it.
-    pub friction: Ratio,
-}
-
-/// What a robot can do to an object.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ObjectKind {
-    /// Nothing.
-    Fixed,
-    /// Push it.
-    Pushable,
-    /// Push it, or lift it with a gripper.
-    #[default]
-    Graspable,
-    /// Drive over it. It is painted on the floor, and no ray meets it.
-    Flat,
-}
-
-/// Where something starts: by default, anywhere that it fits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Place {
-    /// Restricts the x of its centre.
-    pub x: Option<Length>,
-    /// Restricts the y of its centre.
-    pub y: Option<Length>,
-    /// The least gap between it and any wall. It cannot be a range.
-    pub clearance: Length,
-    /// The least gap between it and any object or robot. It cannot be a range.
-    pub spacing: Length,
 }
 
 impl World {
@@ -277,67 +217,5 @@ impl Wall {
         }
         self.shade.check("shade", SHADES)?;
         arena.check_reaches(&self.points)
-    }
-}
-
-impl Default for Object {
-    /// One of Nolfi's cylinders, anywhere. Its mass and friction are our own figures.
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            kind: ObjectKind::default(),
-            radius: 0.0115.into(),
-            count: 1.into(),
-            place: Place::default(),
-            shade: 0.5.into(),
-            mass: 0.01.into(),
-            friction: 0.4.into(),
-        }
-    }
-}
-
-impl Object {
-    fn check(&self) -> Result<(), BadSetting> {
-        self.radius.check("radius", SIZES)?;
-        self.count.check("count", 0..=MOST_OBJECTS)?;
-        self.shade.check("shade", SHADES)?;
-        self.mass.check("mass", MASSES)?;
-        self.friction.check("friction", 0.0..=10.0)?;
-        self.place.check().map_err(|bad| bad.under("place"))
-    }
-}
-
-impl Place {
-    /// Exactly at `(x, y)`, in metres.
-    pub fn at(x: f32, y: f32) -> Self {
-        Self { x: Some(x.into()), y: Some(y.into()), ..Self::default() }
-    }
-
-    /// Whether it is the same point in every trial.
-    pub(crate) fn is_exact(&self) -> bool {
-        self.x.is_some_and(Length::is_exact) && self.y.is_some_and(Length::is_exact)
-    }
-
-    /// Whether a zone in this place keeps away from an object or a robot. Having no body, it does so
-    /// only if it asks to, or if its lamp or goal would otherwise land inside something fixed.
-    pub(crate) fn keeps_zone_from(&self, is_fixed: bool) -> bool {
-        self.spacing.high > 0.0 || is_fixed && !self.is_exact()
-    }
-
-    /// Refuses a place that has no point in an arena of this `size`.
-    pub fn check_within(&self, size: Vec2) -> Result<(), BadSetting> {
-        let misses = |along: Option<Length>, extent| {
-            along.is_some_and(|it| it.high < 0.0 || it.low > extent)
-        };
-        let cause = "this place is outside the arena; a bare number is in metres";
-        require(!misses(self.x, size.x) && !misses(self.y, size.y), "", cause)
-    }
-
-    /// Refuses a place that is past the limits.
-    pub fn check(&self) -> Result<(), BadSetting> {
-        self.x.map_or(Ok(()), |x| x.check("x", COORDINATES))?;
-        self.y.map_or(Ok(()), |y| y.check("y", COORDINATES))?;
-        self.clearance.check_exact("clearance", GAPS)?;
-        self.spacing.check_exact("spacing", GAPS)
     }
 }

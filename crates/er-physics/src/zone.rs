@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::amount::{Length, Ratio, Speed};
 use crate::geometry::direction;
-use crate::world::{SHADES, SIZES};
+use crate::limits::{SHADES, SIZES};
 use crate::{Disc, Place};
 
 /// A round area of the floor. Nothing bumps into it.

@@ -2,8 +2,13 @@
 //!
 //! They are one list: every robot's states, then every robot's inputs, then what is watched.
 
+mod meanings;
+mod mirror;
+mod names;
+
 use std::ops::Range;
 
+pub use self::names::check_name;
 use crate::{RingKind, Setup};
 
 /// Something that a controller may read.
@@ -28,6 +33,18 @@ pub enum Sensor {
     /// The robot's own variable with this index.
     Variable(usize),
 }
+
+/// The sensors that are on neither a ring nor aimed at anything.
+const SIMPLE: [Sensor; 8] = [
+    Sensor::Barrier,
+    Sensor::Bumper,
+    Sensor::Encoder(Side::Left),
+    Sensor::Encoder(Side::Right),
+    Sensor::Floor,
+    Sensor::Odour(Side::Left),
+    Sensor::Odour(Side::Right),
+    Sensor::Battery,
+];
 
 /// A side of the robot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +154,7 @@ impl State {
     pub(crate) const COUNT: usize = Self::ALL.len();
 
     /// Whether it is the same for every robot. It is then kept among the first robot's states.
-    pub fn is_shared(self) -> bool {
+    pub(crate) fn is_shared(self) -> bool {
         matches!(self, Self::Step | Self::Time | Self::Visited | Self::Removed | Self::Remaining)
     }
 
@@ -161,7 +178,7 @@ pub enum Signal {
 
 impl Signal {
     /// Whether it is the same for every robot.
-    pub fn is_shared(self) -> bool {
+    pub(crate) fn is_shared(self) -> bool {
         match self {
             Self::State(state) => state.is_shared(),
             Self::Of(Thing::Team(_), _) | Self::Sensor(_) => false,

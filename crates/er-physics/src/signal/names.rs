@@ -4,22 +4,11 @@ use std::collections::HashSet;
 
 use er_lanes::setting::{BadSetting, require};
 
+use super::SIMPLE;
 use crate::{Aspect, Channel, Fact, RingKind, Sensor, Setup, Side, Signal, State, Thing, Zone};
 
-const SIDES: [Side; 2] = [Side::Left, Side::Right];
 /// A thing with one of these names would have a signal with the name of another.
 const TAKEN: [&str; 4] = ["wheel", "encoder", "odour", "facing"];
-/// The sensors that are on neither a ring nor aimed at anything.
-const SIMPLE: [Sensor; 8] = [
-    Sensor::Barrier,
-    Sensor::Bumper,
-    Sensor::Encoder(SIDES[0]),
-    Sensor::Encoder(SIDES[1]),
-    Sensor::Floor,
-    Sensor::Odour(SIDES[0]),
-    Sensor::Odour(SIDES[1]),
-    Sensor::Battery,
-];
 
 impl Setup {
     /// Every zone, named group of objects and team, with its name.
@@ -90,7 +79,7 @@ impl Setup {
     }
 
     /// The sensors that a robot of `team` has, other than goal sensors.
-    pub fn own_sensors(&self, team: usize) -> Vec<Sensor> {
+    pub(crate) fn own_sensors(&self, team: usize) -> Vec<Sensor> {
         let rings = self.robots[team].rings.iter().flat_map(|(&kind, ring)| {
             (0..ring.sensors()).map(move |number| Sensor::Ring(kind, number))
         });
