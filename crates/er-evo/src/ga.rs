@@ -103,11 +103,6 @@ impl<V: Variation> Ga<V> {
         let founders = first_generation(founders, &variation, population, &mut random);
         Ok(Self { variation, settings, random, leader: founders[0].clone(), members: founders })
     }
-
-    /// The kind of genome that it varies.
-    pub fn variation(&self) -> &V {
-        &self.variation
-    }
 }
 
 impl<V: Variation> Optimiser for Ga<V> {

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::explorer::by_score;
-use crate::optimiser::first_generation;
+use crate::optimiser::{check_population, first_generation};
 use crate::{Batch, Explorer, NoFiniteScore, Specimen};
 
 const MOST_CELLS: usize = 1_000_000;
@@ -111,7 +111,7 @@ impl<V: Variation> MapElites<V> {
         seed: u64,
     ) -> Result<Self, BadSetting> {
         settings.check()?;
-        require(population > 0, "population", "must be at least 1")?;
+        check_population(population)?;
         let mut random = Random::new(seed);
         let count = population.max(founders.len());
         let founders = first_generation(founders, &variation, count, &mut random);

@@ -5,11 +5,11 @@
 //! best, and one of five or more keeps its champion. The operators, and the distance, belong to the kind of genome.
 
 use er_genome::{Crossover, Kinship, Random};
-use er_lanes::setting::{BadSetting, require, require_within};
+use er_lanes::setting::{BadSetting, require_within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::optimiser::{check_scores, first_generation};
+use crate::optimiser::{check_population, check_scores, first_generation};
 use crate::{Batch, NoFiniteScore, Optimiser, Tally, best_first};
 
 /// A species with this many members keeps its champion.
@@ -77,7 +77,7 @@ impl<V: Kinship> Neat<V> {
         seed: u64,
     ) -> Result<Self, BadSetting> {
         settings.check()?;
-        require(population > 0, "population", "must be at least 1")?;
+        check_population(population)?;
         let mut random = Random::new(seed);
         let members = first_generation(founders, &variation, population, &mut random);
         Ok(Self {

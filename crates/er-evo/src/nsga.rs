@@ -6,11 +6,11 @@
 //! the earlier of two of those.
 
 use er_genome::{Crossover, Random, Variation};
-use er_lanes::setting::{BadSetting, require, require_within};
+use er_lanes::setting::{BadSetting, require_within};
 use serde::{Deserialize, Serialize};
 
 use crate::explorer::by_score;
-use crate::optimiser::first_generation;
+use crate::optimiser::{check_population, first_generation};
 use crate::{Batch, Explorer, NoFiniteScore, Specimen};
 
 /// NSGA-II over the genomes of `V`. Their traits are their objectives, and their scores choose only its leader.
@@ -41,7 +41,7 @@ impl<V: Variation> Nsga<V> {
         seed: u64,
     ) -> Result<Self, BadSetting> {
         require_within("crossover_rate", crossover_rate, 0.0..=1.0)?;
-        require(population > 0, "population", "must be at least 1")?;
+        check_population(population)?;
         let mut random = Random::new(seed);
         let children = first_generation(founders, &variation, population, &mut random);
         Ok(Self {

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use er_genome::{Random, Variation};
+use er_lanes::setting::{BadSetting, require};
 
 /// Genomes to score. Telling consumes it, so it cannot be told twice.
 #[derive(Debug)]
@@ -69,6 +70,10 @@ pub trait Optimiser {
 pub(crate) fn check_scores<G>(batch: &Batch<G>, scores: &[f64]) -> Result<(), NoFiniteScore> {
     assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
     if scores.iter().any(|score| score.is_finite()) { Ok(()) } else { Err(NoFiniteScore) }
+}
+
+pub(crate) fn check_population(population: usize) -> Result<(), BadSetting> {
+    require(population > 0, "population", "must be at least 1")
 }
 
 /// The `founders`, made up to a `population` with their mutants. With none, it is random.

@@ -25,7 +25,7 @@ impl Random {
     }
 
     /// A uniform number in `-range..range`.
-    pub fn around_zero(&mut self, range: f32) -> f32 {
+    pub(crate) fn around_zero(&mut self, range: f32) -> f32 {
         (self.0.random::<f32>() * 2.0 - 1.0) * range
     }
 

@@ -65,7 +65,7 @@ impl Evaluator {
     }
 
     /// How many control steps it has run since this was last called, counting each robot's.
-    pub fn take_steps(&mut self) -> u64 {
+    pub(crate) fn take_steps(&mut self) -> u64 {
         self.pool.take_steps() * self.experiment.robots() as u64
     }
 
@@ -78,7 +78,7 @@ impl Evaluator {
 
     /// The same, but controllers that can learn from their trials do, and their genomes keep what
     /// they learn. `learning` names their own random choices.
-    pub fn train(
+    pub(crate) fn train(
         &mut self,
         genomes: &mut [Genome],
         seeds: &[Seed],

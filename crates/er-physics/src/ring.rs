@@ -11,7 +11,7 @@ use crate::Response;
 use crate::amount::{Angle, Length, Ratio};
 use crate::engine::RAYS;
 use crate::geometry::direction;
-use crate::world::SIZES;
+use crate::limits::SIZES;
 
 pub(crate) const MOST_SENSORS: usize = 2048;
 const MOST_RAYS: usize = 64;
@@ -105,7 +105,7 @@ impl RingKind {
     }
 
     /// Whether its reading depends on distance alone, so that it can have a [`Response`].
-    pub fn measures_distance(self) -> bool {
+    pub(crate) fn measures_distance(self) -> bool {
         matches!(self, Self::Infrared | Self::Sonar | Self::RangeFinder)
     }
 

@@ -123,7 +123,7 @@ impl Mdp {
 
     /// The worth of an `action` in a `state`, if other states have these `values`.
     #[inline]
-    pub fn backup(&self, state: usize, action: usize, discount: f64, values: &[f64]) -> f64 {
+    pub(crate) fn backup(&self, state: usize, action: usize, discount: f64, values: &[f64]) -> f64 {
         let worth = |it: &Transition| {
             it.probability
                 * (it.reward

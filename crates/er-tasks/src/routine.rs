@@ -41,7 +41,7 @@ pub struct Behaviour {
 
 impl Routine {
     /// The variables that it gives formulas.
-    pub const SIGNALS: [&str; 5] =
+    pub(crate) const SIGNALS: [&str; 5] =
         ["routine.playing", "routine.ended", "routine.passed", "routine.correct", "routine.plays"];
 
     /// Refuses a routine that could not be played, whatever its target.

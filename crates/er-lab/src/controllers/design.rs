@@ -116,7 +116,7 @@ impl Design {
     }
 
     /// The first way in which `theirs` are not `ours`, so that one genome cannot serve both.
-    pub fn difference(ours: &[Self], theirs: &[Self]) -> Option<String> {
+    pub(crate) fn difference(ours: &[Self], theirs: &[Self]) -> Option<String> {
         if ours.len() != theirs.len() {
             return Some(format!("it drives {} teams, not {}", ours.len(), theirs.len()));
         }

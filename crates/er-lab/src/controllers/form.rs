@@ -237,7 +237,7 @@ impl Design {
     }
 
     /// The text of a `program` for it.
-    pub fn print(&self, program: &Program) -> String {
+    pub(crate) fn print(&self, program: &Program) -> String {
         match (&self.form, program) {
             (_, Program::Circuit(circuit)) => self.print_circuit(circuit),
             (Form::Rules(vocabulary), Program::Rules(rules)) => rules.to_text(vocabulary),

@@ -73,7 +73,7 @@ impl From<Vec<f32>> for Genome {
 
 impl Genome {
     /// Its learner, if that is what it is.
-    pub fn pupil(&self) -> Option<&Pupil> {
+    pub(crate) fn pupil(&self) -> Option<&Pupil> {
         if let [Program::Learner(pupil)] = &self.programs[..] { Some(pupil) } else { None }
     }
 

@@ -56,7 +56,7 @@ impl Map {
     }
 
     /// Its width and height in metres, at its own scale.
-    pub fn extent(&self) -> [f32; 2] {
+    pub(crate) fn extent(&self) -> [f32; 2] {
         self.size.map(|units| units * self.scale)
     }
 

@@ -145,7 +145,7 @@ impl Plan {
     }
 
     /// The control steps after which the search ends, if it has such a limit.
-    pub fn budget(&self) -> Option<f64> {
+    pub(crate) fn budget(&self) -> Option<f64> {
         self.scenario.base.sections.budget
     }
 

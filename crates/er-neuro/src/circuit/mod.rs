@@ -136,7 +136,7 @@ impl Default for Ranges {
 
 impl Ranges {
     /// That of the weight of a link `from` this source.
-    pub fn weight_from(&self, from: Source) -> Span {
+    pub(crate) fn weight_from(&self, from: Source) -> Span {
         match from {
             Source::Input(_) => self.input,
             Source::Neuron(_) => self.weight,

@@ -67,7 +67,7 @@ impl Program {
 
     /// Adds a formula over the signals of one `robot`, or of all. It keeps its value from one step
     /// to the next, even if it is just a variable that changes meanwhile.
-    pub fn add_held(
+    pub(crate) fn add_held(
         &mut self,
         formula: &Formula,
         robot: Option<usize>,

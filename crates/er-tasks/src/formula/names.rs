@@ -43,7 +43,11 @@ struct Term {
 
 impl Program {
     /// Adds a [`variable`](Self::variable) that the caller sets, and that later formulas can use by `name`.
-    pub fn declare(&mut self, name: &str, signals: &mut dyn Signals) -> Result<Value, BadSetting> {
+    pub(crate) fn declare(
+        &mut self,
+        name: &str,
+        signals: &mut dyn Signals,
+    ) -> Result<Value, BadSetting> {
         let is_free = signals.find(name, None).is_err() && self.names.variable(name).is_none();
         require(is_free, "", "a signal has this name; choose another")?;
         let value = self.constant(0.0);

@@ -94,7 +94,7 @@ impl Program {
     }
 
     /// One lane of a `variable` from [`declare`](Self::declare), to read or change.
-    pub fn variable(&mut self, variable: Value, lane: usize) -> &mut f32 {
+    pub(crate) fn variable(&mut self, variable: Value, lane: usize) -> &mut f32 {
         &mut self.registers[variable.0 as usize][lane]
     }
 
