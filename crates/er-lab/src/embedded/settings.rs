@@ -5,9 +5,9 @@ use er_physics::EngineKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::scenario::coevolution::Coevolution;
-use crate::scenario::search::SearchKind;
-use crate::scenario::sections::{Sections, check_trials};
+use crate::evolution::{Coevolution, SearchKind};
+use crate::scenario::check_trials;
+use crate::scenario::sections::Sections;
 use crate::{Design, Override};
 
 /// [Continuous and embedded learning](embedded.md).
