@@ -32,6 +32,7 @@ jobs:
           - er-cli
           - er-tests
           - er-benches
+          - er-fuzz
           - xtask
     steps:
       - uses: actions/checkout@v4

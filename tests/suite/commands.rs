@@ -116,3 +116,23 @@ fn new_writes_a_scenario_that_check_describes_and_never_overwrites() {
     desk.er("new copy.toml", &[]).ends(2, &["already exists"]);
     assert!(desk.read("copy.toml").contains("Reference workload"));
 }
+
+/// With no variables there is no display, and with no `PATH` no other program to call on.
+#[cfg(unix)]
+#[test]
+fn a_run_and_its_pictures_need_nothing_of_the_machine() {
+    let desk = Desk::new();
+    for line in ["run tiny.toml --out out", "replay out --out trial.gif"] {
+        let mut er = std::process::Command::new(env!("CARGO_BIN_EXE_er-under-test"));
+        assert!(
+            er.args(line.split(' '))
+                .env_clear()
+                .current_dir(&desk.0)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    assert!(desk.has("trial.gif") && desk.read("out/report.html").contains("default-src 'none'"));
+}

@@ -1,8 +1,7 @@
 //! The manual's examples and names, held against the code.
 
-use er_lab::{Override, Scenario};
+use er_lab::Scenario;
 
-const README: &str = include_str!("../../README.md");
 const SCENARIOS: &str = include_str!("../../docs/scenarios.md");
 const ROBOTS: &str = include_str!("../../docs/robots.md");
 const RULES: &str = include_str!("../../docs/rules.md");
@@ -19,20 +18,6 @@ fn the_scenario_pages_examples_add_up_to_a_scenario() {
         Scenario::from_text("example", &text, &[]).and_then(Scenario::plan).unwrap();
     }
     assert!(text.contains("[[stage]]"));
-}
-
-#[test]
-fn every_run_that_the_readme_shows_is_sound() {
-    let lines = blocks(README, "sh").flat_map(str::lines);
-    let runs: Vec<_> =
-        lines.filter_map(|line| line.split(" #").next()?.split_once(" run ")).collect();
-    for (_, arguments) in &runs {
-        let words: Vec<_> = arguments.split_whitespace().collect();
-        let changes = words.windows(2).filter(|pair| pair[0] == "--set");
-        let changes: Vec<Override> = changes.map(|pair| pair[1].parse().unwrap()).collect();
-        Scenario::open(words[0], &changes).and_then(Scenario::plan).unwrap();
-    }
-    assert!(runs.len() >= 2);
 }
 
 #[test]

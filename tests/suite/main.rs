@@ -9,6 +9,7 @@ mod embedded;
 mod exports;
 mod learning;
 mod legs;
+mod manual;
 mod maps;
 mod optimisers;
 mod overrides;

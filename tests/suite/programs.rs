@@ -82,3 +82,10 @@ fn kozas_moves_have_their_sizes_and_his_room_has_56_edge_tiles() {
     let rule = "rule=[{ when = true, move = { thing = 'robot', to = {} } }]";
     assert_ends_with(room, &[&hop[..], &[rule]].concat(), &[("visited", 56.0)]);
 }
+
+#[test]
+fn a_reward_that_is_not_finite_spoils_its_trial() {
+    let desk = Desk::new();
+    let changes = ["robot.controller.behaviour.reward=0/0", "search.generations=1"];
+    desk.er("run light-chasing", &changes).ends(1, &["finite"]);
+}

@@ -2,6 +2,9 @@
 
 #![expect(clippy::print_stdout, reason = "a command-line tool")]
 
+mod fuzz;
+mod gallery;
+mod limits;
 mod mpi;
 mod packages;
 mod peers;
@@ -48,7 +51,29 @@ enum Chore {
     /// Time every built-in scenario, and whole runs on inputs of unusual shapes
     Speeds {
         /// Only the rows whose names contain this
-        only: Option<String>,
+        #[arg(default_value = "")]
+        only: String,
+        /// Time the Python package in their place
+        #[arg(long)]
+        python: bool,
+    },
+    /// Try the documented limits under caps on memory and time; needs Linux
+    Limits {
+        /// Only those whose names contain this
+        #[arg(default_value = "")]
+        only: String,
+    },
+    /// Fuzz our own parsers; needs cargo-fuzz and a C++ compiler
+    Fuzz {
+        /// For each parser
+        #[arg(default_value_t = 60)]
+        seconds: u32,
+    },
+    /// Run the built-in scenarios, and draw them in docs/gallery.md
+    Gallery {
+        /// As for `replicate`
+        #[arg(long)]
+        resume: bool,
     },
     /// Time the optimisers beside pycma, neat-python and Kheperax, and print the ratios; needs Python
     Rivals,
@@ -95,9 +120,11 @@ fn main() -> Result<ExitCode> {
         Chore::Python => python::check(&shell, &build_er(&shell)?)?,
         Chore::Mpi => mpi::check(&shell)?,
         Chore::Packages => packages::check(&shell)?,
-        Chore::Speeds { only } => {
-            speeds::measure(&shell, &build_er(&shell)?, &only.unwrap_or_default())?
-        }
+        Chore::Speeds { python: true, .. } => speeds::measure_python(&shell, &build_er(&shell)?)?,
+        Chore::Speeds { only, .. } => speeds::measure(&shell, &build_er(&shell)?, &only)?,
+        Chore::Limits { only } => limits::check(&shell, &build_er(&shell)?, &only)?,
+        Chore::Fuzz { seconds } => fuzz::run(&shell, seconds)?,
+        Chore::Gallery { resume } => gallery::rewrite(&shell, &build_er(&shell)?, resume)?,
         Chore::Peers => peers::compare(&shell, &build_er(&shell)?)?,
     }
     Ok(ExitCode::SUCCESS)

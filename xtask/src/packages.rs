@@ -5,8 +5,13 @@ use xshell::{Shell, cmd};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const STANDALONE: [&str; 5] = ["er-physics", "er-neuro", "er-rules", "er-evo", "er-rl"];
-const UNPUBLISHED: [&str; 4] =
-    ["--exclude=er-py", "--exclude=er-tests", "--exclude=er-benches", "--exclude=xtask"];
+const UNPUBLISHED: [&str; 5] = [
+    "--exclude=er-fuzz",
+    "--exclude=er-py",
+    "--exclude=er-tests",
+    "--exclude=er-benches",
+    "--exclude=xtask",
+];
 
 pub fn check(shell: &Shell) -> Result<()> {
     let (target, scratch) = (shell.current_dir().join("target/packages"), shell.create_temp_dir()?);

@@ -20,7 +20,7 @@ pub fn check(shell: &Shell, er: &Path) -> Result<()> {
     cmd!(shell, "cargo clippy --locked --package er-py -- --deny warnings").run()?;
     cmd!(shell, "{python} -m ruff check --no-cache .").run()?;
     cmd!(shell, "{python} -m ruff format --no-cache --check benches crates/er-py").run()?;
-    let sources = ["benches/peers", "crates/er-py/python/er", "crates/er-py/examples"];
+    let sources = ["benches", "crates/er-py/python/er", "crates/er-py/examples"];
     cmd!(shell, "{python} -m mypy --cache-dir target/python/mypy --strict --ignore-missing-imports {sources...}").run()?;
     Ok(cmd!(shell, "{python} -m pytest -q -p no:cacheprovider crates/er-py/tests")
         .env("ER", er)

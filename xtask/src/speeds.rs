@@ -85,7 +85,13 @@ pub fn measure(shell: &Shell, er: &Path, only: &str) -> Result<()> {
     Ok(())
 }
 
-fn overrides(changes: &str) -> Vec<String> {
+/// The same for the doors into Python.
+pub fn measure_python(shell: &Shell, er: &Path) -> Result<()> {
+    let python = crate::python::environment(shell, "checks", &["./crates/er-py"])?;
+    Ok(cmd!(shell, "{python} benches/doors.py {er}").run()?)
+}
+
+pub fn overrides(changes: &str) -> Vec<String> {
     changes.split_whitespace().map(|change| format!("--set={change}")).collect()
 }
 

@@ -67,7 +67,7 @@ pub fn study(findings: &Findings, folder: &Path) -> String {
     let tables: String =
         er_report::tables(findings).iter().map(|table| table.to_text() + "\n").collect();
     format!(
-        "\n{tables}{}\nOpen {} for the figures. Beside it are results.csv, statistics.md and statistics.tex.",
+        "\n{tables}{}\nOpen {} for the figures, and what the tables mean. Beside it are figures/, results.csv, statistics.md and statistics.tex.",
         er_report::standing(findings),
         folder.join("report.html").display()
     )

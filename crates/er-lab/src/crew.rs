@@ -6,7 +6,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use er_lanes::Outcome;
+use er_lanes::{Outcome, Seed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -81,9 +81,9 @@ pub(crate) fn share(
     work: impl FnOnce(&[usize]) -> Option<Share>,
 ) -> Option<Share> {
     let (own, size) = crew.place();
-    // Short runs of jobs, dealt round, keep the shares even where neighbouring jobs are alike.
-    let run = (count / size / 32).clamp(1, 8);
-    let jobs: Vec<_> = (0..count).filter(|job| job / run % size == own).collect();
+    // Jobs are dealt round, each round from a random process, so that none gets all of a slow genome or of a slow trial.
+    let owner = |job: usize| (job + Seed((job / size) as u64).stream().index(size)) % size;
+    let jobs: Vec<_> = (0..count).filter(|&job| owner(job) == own).collect();
     let packed = |it: Outcome| -> Packed {
         (it.fitness, it.success, it.steps, it.timed_out, it.terms, it.behaviour)
     };
@@ -97,7 +97,7 @@ pub(crate) fn share(
         .collect();
     let mut all = (Vec::with_capacity(count * each), Vec::new());
     for job in 0..count {
-        let (outcomes, genomes) = &mut shares[job / run % size];
+        let (outcomes, genomes) = &mut shares[owner(job)];
         let unpacked = |(fitness, success, steps, timed_out, terms, behaviour)| Outcome {
             fitness,
             success,

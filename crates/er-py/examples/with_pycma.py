@@ -1,7 +1,6 @@
 """pycma tunes a network that laps a corridor."""
 
 import cma
-
 import er
 
 scenario = er.Scenario("obstacle-avoidance")

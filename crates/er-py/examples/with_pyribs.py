@@ -1,11 +1,10 @@
 """pyribs finds ways to many places in a maze."""
 
+import er
 import numpy as np
 from ribs.archives import GridArchive
 from ribs.emitters import GaussianEmitter
 from ribs.schedulers import Scheduler
-
-import er
 
 scenario = er.Scenario("illuminated-maze")
 archive = GridArchive(

@@ -1,12 +1,11 @@
 import functools
 import pickle
 
+import er
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-
-import er
 
 
 @pytest.mark.parametrize(

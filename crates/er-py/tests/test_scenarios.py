@@ -6,11 +6,10 @@ import threading
 import time
 from pathlib import Path
 
+import er
 import numpy as np
 import pytest
 from conftest import SMALL
-
-import er
 
 HERE = Path(__file__).parent
 

@@ -45,6 +45,8 @@ pub trait Agent: Clone + Send {
 pub struct InLanes<A> {
     agents: Vec<A>,
     loaded: LaneSet,
+    /// The lanes that have had a reward in this trial that was not finite.
+    diverged: LaneSet,
     members: usize,
     /// One lane of one member's inputs, or of the rewards.
     column: Vec<f32>,
@@ -57,6 +59,7 @@ impl<A: Agent> InLanes<A> {
         Self {
             agents: vec![agent; LANES],
             loaded: LaneSet::NONE,
+            diverged: LaneSet::NONE,
             members,
             column: Vec::new(),
             outputs: vec![Lanes::splat(REST); outputs * members],
@@ -77,7 +80,13 @@ impl<A: Agent> Controller for InLanes<A> {
         self.loaded.set(lane, true);
     }
 
-    fn reset(&mut self, _lane: usize, _seed: Seed) {}
+    fn reset(&mut self, lane: usize, _seed: Seed) {
+        self.diverged.set(lane, false);
+    }
+
+    fn has_diverged(&self, lane: usize) -> bool {
+        self.diverged.contains(lane)
+    }
 
     fn act(&mut self, inputs: &[Lanes]) -> &[Lanes] {
         let (width, each) = (inputs.len() / self.members, self.outputs.len() / self.members);
@@ -110,6 +119,9 @@ impl<A: Agent> Controller for InLanes<A> {
     fn reward(&mut self, live: LaneSet, rewards: &[Lanes]) {
         for lane in live {
             read_column(rewards, lane, &mut self.column);
+            if !self.column.iter().all(|reward| reward.is_finite()) {
+                self.diverged.set(lane, true);
+            }
             self.agents[lane].reward(&self.column);
         }
     }

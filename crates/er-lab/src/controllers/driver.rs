@@ -10,7 +10,7 @@ use er_tasks::FootPaths;
 
 use super::circuits::CircuitTeam;
 use super::{ControllerSection, Design, Form, Genome, Program};
-use crate::evolution::Search;
+use crate::evolution::SearchSection;
 use crate::learning::Pupils;
 use crate::stacks::Stacks;
 
@@ -61,7 +61,7 @@ impl Driver {
         team: usize,
         members: usize,
         section: &ControllerSection,
-        search: &Search,
+        search: &SearchSection,
         Place { genes, program, tables }: Place,
     ) -> Result<Self, BadSetting> {
         let Design { interface, form, .. } = &designs[team];

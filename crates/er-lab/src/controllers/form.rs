@@ -10,7 +10,7 @@ use er_tasks::FootPath;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Program};
-use crate::evolution::Search;
+use crate::evolution::SearchSection;
 use crate::{Learning, Toolbox};
 
 /// The kind of a controller, and its shape or its words.
@@ -111,7 +111,7 @@ impl Form {
     }
 
     /// About how many numbers its genes can come to hold, in such a `search`.
-    pub(crate) fn most_genes(&self, search: &Search) -> usize {
+    pub(crate) fn most_genes(&self, search: &SearchSection) -> usize {
         const RULE: usize = 40;
         match self {
             Self::Network(_) | Self::Coordinated(_) | Self::Ctrnn(_) | Self::FootPath(_) => {
@@ -237,7 +237,7 @@ impl Design {
     }
 
     /// The text of a `program` for it.
-    pub(crate) fn print(&self, program: &Program) -> String {
+    pub fn print(&self, program: &Program) -> String {
         match (&self.form, program) {
             (_, Program::Circuit(circuit)) => self.print_circuit(circuit),
             (Form::Rules(vocabulary), Program::Rules(rules)) => rules.to_text(vocabulary),

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SearchKind;
-use super::section::{Combine, Search, Shaping};
+use super::section::{Combine, SearchSection, Shaping};
 use crate::Design;
 use crate::scenario::check_trials;
 use crate::scenario::sections::Sections;
@@ -102,7 +102,7 @@ impl Default for EmbodiedSection {
     }
 }
 
-impl Search {
+impl SearchSection {
     pub(super) fn check_coevolution(
         &self,
         sections: &Sections,

@@ -2,16 +2,17 @@
 
 use er_evo::EsSettings;
 use er_lanes::setting::{BadSetting, require, require_within};
+use er_neuro::Modules;
 use er_tasks::Trial;
 
 use super::coevolution::Coevolution;
 use super::kind::{Change, Keeps, SearchKind};
-use super::section::{Objective, Search, Shaping};
+use super::section::{Objective, SearchSection, Shaping};
 use crate::controllers::Genes;
 use crate::scenario::sections::Sections;
 use crate::{Design, Form};
 
-impl Search {
+impl SearchSection {
     pub(super) fn check_optimiser(
         &self,
         sections: &Sections,
@@ -33,6 +34,13 @@ impl Search {
             self.kind.change() == Change::Breeding || self.genome.duplication == 0.0,
             "genome.duplication",
             r#"needs `kind = "ga"` or `"microbial"`"#,
+        )?;
+        let has_modules =
+            designs.iter().any(|it| it.form.network().and_then(Modules::of).is_some());
+        require(
+            has_modules || self.genome.duplication == 0.0,
+            "genome.duplication",
+            r#"needs a controller of the kind "emergent-modular""#,
         )?;
         if self.explores() {
             self.check_traits(sections)?;

@@ -12,7 +12,7 @@ use super::coevolution::Coevolution;
 use super::environments::Sitting;
 use super::kind::{Keeps, SearchKind};
 use super::population::Population;
-use super::section::{Combine, Search, Shaping};
+use super::section::{Combine, SearchSection, Shaping};
 use super::{embodied, exploring};
 use crate::controllers::Parts;
 use crate::pool::mean;
@@ -291,7 +291,7 @@ fn parameters<'a>(
 }
 
 /// A genome's score from its training trials. It is NaN if any of theirs is.
-fn combine(search: &Search, trials: &[Outcome]) -> f64 {
+fn combine(search: &SearchSection, trials: &[Outcome]) -> f64 {
     let average = mean(trials, |trial| trial.fitness);
     let scores = || trials.iter().map(|trial| f64::from(trial.fitness));
     let variance = scores().map(|score| (score - average) * (score - average)).sum::<f64>()

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::section::{Objective, Search};
+use super::section::{Objective, SearchSection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -85,7 +85,7 @@ impl SearchKind {
     }
 }
 
-impl Search {
+impl SearchSection {
     /// Whether it is told traits as well as scores, and so collects an archive or a front.
     pub fn explores(&self) -> bool {
         self.objective == Objective::Novelty || self.kind.keeps().is_some()

@@ -27,7 +27,7 @@ pub(crate) use self::heat::Heat;
 pub(crate) use self::kind::SearchKind;
 pub(crate) use self::optimisers::random_genes;
 use self::population::Population;
-pub(crate) use self::section::{GenomeKind, GenomeSection, Search, Shaping};
+pub(crate) use self::section::{GenomeKind, GenomeSection, SearchSection, Shaping};
 use crate::controllers::Parts;
 use crate::learning::{self, Curve};
 use crate::pool::mean;

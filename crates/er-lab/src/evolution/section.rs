@@ -28,7 +28,7 @@ const MOST_GENES_AT_ONCE: usize = 250_000_000;
 /// Evolution.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Search {
+pub(crate) struct SearchSection {
     /// The optimiser.
     pub kind: SearchKind,
     /// What the optimiser is told to seek.
@@ -161,7 +161,7 @@ pub(crate) enum GenomeKind {
     Bits,
 }
 
-impl Default for Search {
+impl Default for SearchSection {
     fn default() -> Self {
         Self {
             kind: SearchKind::Ga,
@@ -216,7 +216,7 @@ impl Default for GenomeSection {
     }
 }
 
-impl Search {
+impl SearchSection {
     /// The most genomes that a generation tries, over all populations. A team or a game counts as one.
     pub fn genomes(&self) -> usize {
         let outings = match self.coevolution {
@@ -237,7 +237,7 @@ impl Search {
     pub fn evolved(&self, designs: &[Design]) -> Result<Parts, BadSetting> {
         let all = Parts::all(designs);
         let Some(names) = &self.evolve else { return Ok(all) };
-        require(!names.is_empty(), "evolve", "name at least one team or module")?;
+        require(!names.is_empty(), "evolve", "name at least one part, such as a team or a module")?;
         all.named("evolve", names.iter())
     }
 

@@ -72,8 +72,9 @@ impl Builder<'_> {
     /// Applies a taped `function` to each element.
     fn map(&mut self, of: &str, function: fn(Taped) -> Taped) -> String {
         let (tape, mut results) = (Tape::default(), Vec::<String>::new());
-        function(Taped::read(&tape, &Term::Input(0)));
-        for (operator, operands) in tape.finish(Vec::new()).operations {
+        let mut result = Term::default();
+        function(Taped::read(&tape, &Term::Input(0))).write(&mut result);
+        for (operator, operands) in tape.finish(vec![result]).operations {
             let name = |term: &Term| match *term {
                 Term::Constant(value) => self.number(value),
                 Term::Result(at) => results[at].clone(),

@@ -6,7 +6,7 @@ use er_rl::Structure;
 
 use super::parameter::Parameter;
 use super::sections::Sections;
-use crate::evolution::{Coevolution, Search, SearchKind, Shaping};
+use crate::evolution::{Coevolution, SearchKind, SearchSection, Shaping};
 use crate::stacks::Sharing;
 use crate::{Design, Form};
 
@@ -91,7 +91,7 @@ impl Sections {
 
     /// Refuses a stack that would learn with no reward.
     fn check_stacks(&self, designs: &[Design]) -> Result<(), BadSetting> {
-        let Search { kind, stack, inheritance, coevolution, .. } = &self.search;
+        let SearchSection { kind, stack, inheritance, coevolution, .. } = &self.search;
         for (design, (key, section)) in designs.iter().zip(self.controllers()) {
             let Form::Subsumption(toolbox) = &design.form else { continue };
             let has_tables = toolbox.behaviours.iter().any(|tool| tool.is_table);

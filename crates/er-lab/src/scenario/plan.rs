@@ -8,7 +8,7 @@ use super::sections::StageSection;
 use super::{Experiment, OF_A_TEST, Override, Scenario, Supervisor};
 use crate::controllers::{Genes, Part, Parts};
 use crate::embedded::EmbeddedSection;
-use crate::evolution::{Coevolution, Search, SearchKind, Shaping, embodied};
+use crate::evolution::{Coevolution, SearchKind, SearchSection, Shaping, embodied};
 use crate::{Design, Error, Founders, Genome, Progress};
 
 /// A run that starts from another takes over its target, unless it gives one.
@@ -120,7 +120,7 @@ impl Plan {
         is_competitive.then(|| [0, 1].map(|team| self.test.designs()[team].robot.as_str()))
     }
 
-    pub(crate) fn searches(&self) -> impl Iterator<Item = &Search> {
+    pub(crate) fn searches(&self) -> impl Iterator<Item = &SearchSection> {
         self.stages.iter().map(|stage| &stage.experiment.sections.search)
     }
 

@@ -17,7 +17,7 @@ use super::parameter::Parameter;
 use super::robot::RobotSection;
 use crate::controllers::ControllerSection;
 use crate::embedded::EmbeddedSection;
-use crate::evolution::Search;
+use crate::evolution::SearchSection;
 use crate::learning::LearnerSection;
 use crate::{Error, Map, Recording};
 
@@ -83,7 +83,7 @@ pub(crate) struct Sections {
     pub parameter: Vec<Parameter>,
     /// How controllers are evolved.
     #[serde(default)]
-    pub search: Search,
+    pub search: SearchSection,
     /// How the leaders are compared along the way.
     #[serde(default)]
     pub validation: Validation,

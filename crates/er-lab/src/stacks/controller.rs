@@ -8,7 +8,7 @@ use er_tasks::formula::{Program, Timing, is_true};
 use super::toolbox::Taps;
 use super::{Arrangement, Inheritance, Toolbox};
 use crate::Interface;
-use crate::evolution::{Search, SearchKind};
+use crate::evolution::{SearchKind, SearchSection};
 
 /// An output that no behaviour sets.
 const REST: f32 = 0.5;
@@ -45,7 +45,7 @@ impl Stacks {
         toolbox: &Toolbox,
         interface: &Interface,
         members: usize,
-        search: &Search,
+        search: &SearchSection,
         is_frozen: bool,
     ) -> Result<Self, BadSetting> {
         let ((program, taps), is_bred) =
