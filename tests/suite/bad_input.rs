@@ -11,6 +11,7 @@ fn a_fault_in_a_file_gets_its_line_its_cause_and_the_nearest_name() {
             22,
             &["unknown key `generatons`", "did you mean `generations`?"][..],
         ),
+        ("steps = 40", "steps\u{a0}= 40", 16, &["U+00A0"]),
         ("[finals]", "[finls]", 30, &["did you mean `finals`?"]),
         ("\"recurrent\"", "\"recurent\"", 13, &["did you mean `recurrent`?"]),
         ("ir.front", "ir.fornt", 12, &["unknown sensor", "did you mean `ir.front`?"]),

@@ -140,7 +140,11 @@ fn bad_tables_and_graphs_are_refused_with_the_place() {
             "state 0, action 0: its probabilities add up to 0.5",
         ),
         ("[0, 0, 1, 0, 1, false], [1, 0, 1, 2, 0, true]", "transition 2 has next state 2"),
-        ("[0, 0, 1, 0, 1, false]", "state 1, action 0: it has no transition"),
+        (
+            "[0.0, 0.0, 1.0, 0.0, 1.0, 0.0], [1, 0, 1, 0.5, 0, true]",
+            "0.5 is not a count or an index",
+        ),
+        ("[0.0, 0.0, 1.0, 0.0, 1.0, 0.0]", "state 1, action 0: it has no transition"),
     ] {
         desk.write(
             "table.json",

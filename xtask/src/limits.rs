@@ -14,7 +14,7 @@ const SECONDS_TO_REFUSE: u32 = 5;
 const BRIEF: &str = "[search]\ngenerations = 1\npopulation = 2\ntrials = 1\n[validation]\ntrials = 1\n[finals]\nfinalists = 1\n[test]\ntrials = 1\n";
 const WORLD: &str = "[world]\narena = { width = 20, height = 20 }\n[[robot]]\nmodel = 'khepera'\ninputs = ['ir']\ncontroller.kind = 'feed-forward'\n[trial]\nsteps = 5\nfitness = 'x'\n";
 
-/// A name, the limit, and for any amount the overrides, and the text of the file that they name or else of the end of the scenario.
+/// A name, the limit, and for any amount the overrides, after the name of any built-in scenario, and the text of the file that they name or else of the end of the scenario.
 type Limit = (&'static str, usize, fn(usize) -> [String; 2]);
 
 fn set(changes: String) -> [String; 2] {
@@ -63,9 +63,7 @@ const LIMITS: &[Limit] = &[
         set(format!("robot.sonar={{count={n},rays=64}} robot.inputs=['sonar']"))
     }),
     ("rays of all robots", 100, |n| {
-        set(format!(
-            "robot.count={n} robot.sonar={{count=2000,rays=1}} robot.ir.count=0 robot.inputs=['sonar']"
-        ))
+        set(format!("robot.count={n} robot.sonar={{count=2000,rays=1}} robot.inputs=['sonar']"))
     }),
     ("distances of a recording", 1000, |n| {
         [
@@ -75,11 +73,24 @@ const LIMITS: &[Limit] = &[
     }),
     ("bytes of a formula", 20_000, |n| set(format!("trial.fitness={}x", "x+".repeat((n - 1) / 2)))),
     ("depth of a formula", 50, |n| {
-        set(format!("trial.fitness={}x{}", "(".repeat(n - 1), ")".repeat(n - 1)))
+        set(format!("trial.fitness={}x{}", "(".repeat(n), ")".repeat(n)))
     }),
     ("side of a grid", 5000, |n| {
         ["map={file='map.txt',scale=0.03}".into(), many(n, |_| ".".repeat(n) + "\n")]
     }),
+    ("side of a picture", 10_000, |n| {
+        [
+            "map={file='map.pbm',scale=0.01}".into(),
+            format!("P4 {n} {n}\n{}", "\0".repeat(n.div_ceil(8) * n)),
+        ]
+    }),
+    ("side of a learner's grid", 2236, |n| {
+        [
+            "gridworld task.grid={file='map.txt',cells=''}".into(),
+            format!("SG{}", many(n, |row| ".".repeat(if row == 0 { n - 2 } else { n }) + "\n")),
+        ]
+    }),
+    ("genes of a routine", 1000, |n| set(format!("food-maze trial.routine.length={n} budget=1"))),
     ("steps", 10_000_000, |n| set(format!("trial.steps={n} test.set.trial.steps=5"))),
     ("seconds in a step", 60, |n| set(format!("trial.step={n}"))),
     ("units that make a million weights", 999, |n| {
@@ -111,8 +122,9 @@ pub fn check(shell: &Shell, er: &Path, only: &str) -> Result<()> {
         {
             let (scratch, [changes, text]) = (shell.create_temp_dir()?, input(amount));
             let _inside = shell.push_dir(scratch.path());
-            let file = ["map.txt", "table.csv"].into_iter().find(|file| changes.contains(file));
-            let world = if file == Some("map.txt") {
+            let file =
+                ["map.txt", "map.pbm", "table.csv"].into_iter().find(|file| changes.contains(file));
+            let world = if changes.starts_with("map") {
                 WORLD.replace("arena", "#")
             } else {
                 WORLD.to_owned()
@@ -125,8 +137,10 @@ pub fn check(shell: &Shell, er: &Path, only: &str) -> Result<()> {
 
             let caps =
                 format!("ulimit -v {} && exec timeout -s KILL {seconds} \"$@\"", GIGABYTES << 20);
-            let (changes, clock) = (crate::speeds::overrides(&changes), Instant::now());
-            let run = cmd!(shell, "sh -c {caps} sh {er} run it.toml --threads 2 {changes...}")
+            let built_in = changes.split_once(' ').filter(|(first, _)| !first.contains('='));
+            let (scenario, changes) = built_in.unwrap_or(("it.toml", &changes));
+            let (changes, clock) = (crate::speeds::overrides(changes), Instant::now());
+            let run = cmd!(shell, "sh -c {caps} sh {er} run {scenario} --threads 2 {changes...}")
                 .ignore_status()
                 .output()?;
             if run.status.code() != Some(expected) {

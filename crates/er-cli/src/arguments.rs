@@ -186,6 +186,9 @@ pub struct Export {
     /// Whose controller, if there are several teams
     #[arg(long, value_name = "NAME")]
     pub team: Option<String>,
+    /// What the names in C start with, so that several exports can be linked together
+    #[arg(long, value_name = "WORD", default_value = "er")]
+    pub prefix: String,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -202,7 +202,10 @@ fn export(command: &Export) -> Result<Output, Failure> {
     let path =
         command.out.clone().unwrap_or(folder.path().join("controller").with_extension(ending));
     require_free(&path, "an export")?;
-    er_lab::save(&path, &er_lab::export(&folder, command.team.as_deref(), language)?)?;
+    er_lab::save(
+        &path,
+        &er_lab::export(&folder, command.team.as_deref(), language, &command.prefix)?,
+    )?;
     Output::new(format!("Wrote {}.", path.display()), &json!({ "file": path.to_string_lossy() }))
 }
 

@@ -7,7 +7,8 @@ use er_physics::EngineKind;
 use er_tasks::formula::Formula;
 use rayon::prelude::*;
 
-use crate::{Error, Experiment};
+use crate::controllers::reports;
+use crate::{Error, Experiment, Genome};
 
 const MOST_WORLDS: usize = 1_000_000;
 
@@ -118,7 +119,7 @@ impl Worlds {
         reward: Option<Formula>,
     ) -> Result<Self, Error> {
         let is_plain = experiment.robots() == 1 && experiment.designs()[0].repertoire.is_none();
-        require(is_plain, "", "an environment needs a scenario with one robot, and no routine")
+        require(is_plain, "scenario", "an environment needs one robot, and no routine")
             .map_err(Error::Refused)?;
         require_within("count", count, 1..=MOST_WORLDS).map_err(Error::Refused)?;
         let (reward, interface) = (
@@ -136,7 +137,10 @@ impl Worlds {
                 paces: vec![Pace::default(); size],
                 earned: [0.0; LANES],
                 inputs: Vec::new(),
-                outputs: vec![Lanes::ZERO; interface.outputs.len()],
+                outputs: vec![
+                    Lanes::ZERO;
+                    interface.outputs.len() + reports(experiment.designs()).len()
+                ],
             })
         };
         let batches = (0..count).step_by(LANES).map(batch).collect::<Result<_, Error>>()?;
@@ -154,6 +158,15 @@ impl Worlds {
                 .collect::<Vec<_>>(),
         )?;
         Ok(worlds)
+    }
+
+    /// Gives the robots of later trials the body that a `genome` has evolved.
+    pub fn embody(&mut self, genome: &Genome) -> Result<(), Error> {
+        let body = self.experiment.controller()?.body(genome);
+        for Batch { task, trials, .. } in &mut self.batches {
+            (0..trials.len()).for_each(|lane| task.embody(lane, body));
+        }
+        Ok(())
     }
 
     /// How many there are, and how many inputs and outputs each robot has.

@@ -1,8 +1,9 @@
 //! A champion, to be called.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use er_lab::Champion;
+use er_lab::{Champion, RunFolder};
 use er_lanes::Seed;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -32,6 +33,14 @@ impl Pilot {
             .genome_for(&setting.experiment)
             .and_then(|genome| er_lab::Pilot::new(&setting.experiment, genome, team));
         Ok(Self { champion, pilot: pilot.map_err(exception)?.into() })
+    }
+
+    /// The JSON of the champion in a run's `folder`.
+    #[staticmethod]
+    fn read(folder: PathBuf) -> PyResult<String> {
+        let champion =
+            RunFolder::open(folder).and_then(|folder| folder.champion()).map_err(exception)?;
+        Ok(serde_json::to_string(&champion).expect("a champion is plain data"))
     }
 
     #[getter]

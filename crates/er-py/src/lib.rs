@@ -2,11 +2,12 @@
 
 mod champion;
 mod scenario;
+mod threads;
 mod worlds;
 
 use er_lab::Error;
 use er_lanes::setting::BadSetting;
-use er_physics::{Channel, EngineKind};
+use er_physics::Channel;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
 
@@ -46,13 +47,6 @@ fn exception(error: Error) -> PyErr {
         }
         _ => BadInput::new_err(error.to_string()),
     }
-}
-
-fn engine(name: &str) -> PyResult<EngineKind> {
-    let all = [EngineKind::Fast, EngineKind::Rigid];
-    all.into_iter().find(|it| it.to_string() == name).ok_or_else(|| {
-        refusal(BadSetting::unknown("engine", "engine", name, all.map(|it| it.to_string())))
-    })
 }
 
 fn names(channels: &[Channel]) -> Vec<String> {

@@ -2,20 +2,19 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use er_lab::{Error, Evaluator, Experiment, Genome, Override, RunFolder, Scenario};
-use er_lanes::{Outcome, Seed};
+use er_lanes::{LANES, Outcome, Seed};
 use er_physics::EngineKind;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::champion::Pilot;
-use crate::{engine, exception, names, refusal};
-
-/// About how long work goes on between looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(200);
+use crate::threads::{PATIENCE, interruptibly, pool};
+use crate::{exception, names, refusal};
 
 /// A scenario, as it is written or as it is tested.
 #[pyclass(frozen, module = "er._native")]
@@ -45,13 +44,7 @@ type Scores<'py> = (
 impl Setting {
     /// The `source` is a name or a path, unless it `is_text`.
     #[new]
-    fn new(
-        source: &str,
-        is_text: bool,
-        changes: Vec<String>,
-        is_tested: bool,
-        on: Option<&str>,
-    ) -> PyResult<Self> {
+    fn new(source: &str, is_text: bool, changes: Vec<String>, is_tested: bool) -> PyResult<Self> {
         let changes: Vec<Override> = changes
             .iter()
             .map(|it| it.parse())
@@ -68,18 +61,18 @@ impl Setting {
         } else {
             scenario.experiment().clone()
         };
-        let usual = if is_tested { experiment.test_engine() } else { scenario.search_engine() };
-        Ok(Self {
-            engine: on.map_or(Ok(usual), engine)?,
-            scenario,
-            experiment,
-            evaluator: Mutex::new(None),
-        })
+        let engine = if is_tested { experiment.test_engine() } else { scenario.search_engine() };
+        Ok(Self { engine, scenario, experiment, evaluator: Mutex::new(None) })
     }
 
     /// It as a file that needs no other.
     fn text(&self) -> PyResult<String> {
         Ok(self.scenario.clone().plan().map_err(exception)?.to_toml())
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.scenario.name()
     }
 
     #[getter]
@@ -141,11 +134,15 @@ impl Setting {
                 .collect::<Result<_, _>>()
                 .map_err(exception)?,
         };
-        let (count, mut slice, mut outcomes) =
-            (genomes.len() * seeds.len(), 256, Vec::<Outcome>::new());
+        let (pool, lanes) = (pool()?, if self.engine == EngineKind::Fast { LANES } else { 1 });
+        let (count, mut slice, mut outcomes) = (
+            genomes.len() * seeds.len(),
+            lanes * pool.current_num_threads(),
+            Vec::<Outcome>::new(),
+        );
         while outcomes.len() < count {
             let (jobs, clock) = (outcomes.len()..count.min(outcomes.len() + slice), Instant::now());
-            let some = py.detach(|| {
+            let work = || {
                 let mut kept = self.evaluator.lock().unwrap_or_else(PoisonError::into_inner);
                 let evaluator =
                     kept.take().map_or_else(|| Evaluator::new(experiment, self.engine), Ok)?;
@@ -155,8 +152,8 @@ impl Setting {
                         Seed(seeds[(jobs.start + at) % seeds.len()]),
                     )
                 })
-            });
-            outcomes.extend(some.map_err(exception)?);
+            };
+            outcomes.extend(py.detach(|| pool.install(work)).map_err(exception)?);
             slice = (slice as f64 * PATIENCE.div_duration_f64(clock.elapsed()).clamp(1.0, 64.0))
                 as usize;
             py.check_signals()?;
@@ -173,27 +170,19 @@ impl Setting {
 
     /// Runs it in a new `folder`, or goes on with the run that is there if it is to `resume`. Returns the summary as JSON.
     fn run(&self, py: Python, folder: PathBuf, resume: bool) -> PyResult<String> {
-        let mut signal = Ok(());
-        let summary = py.detach(|| {
+        let summary = interruptibly(py, |stop| {
             let plan = self.scenario.clone().plan()?;
             let folder = if resume {
                 RunFolder::open(folder)?.locked()
             } else {
                 RunFolder::create(folder, &plan)
             }?;
-            let mut looked = Instant::now();
             let summary = er_lab::run(&plan, &folder, |_| {
-                if looked.elapsed() > PATIENCE {
-                    (signal, looked) = (Python::attach(|py| py.check_signals()), Instant::now());
-                }
-                if signal.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if stop.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
             er_report::publish_run(&plan, &folder, er_report::Freshness::Final)?;
             Ok::<_, Error>(summary)
-        });
-        signal.and_then(|()| {
-            Ok(serde_json::to_string(&summary.map_err(exception)?)
-                .expect("a summary is plain data"))
-        })
+        })?;
+        Ok(serde_json::to_string(&summary.map_err(exception)?).expect("a summary is plain data"))
     }
 }

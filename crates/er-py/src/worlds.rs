@@ -3,34 +3,56 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use er_lab::{Journey, Pace};
+use er_lanes::LANES;
+use er_physics::EngineKind;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
+use crate::champion::Pilot;
 use crate::scenario::Setting;
+use crate::threads::pool;
 use crate::{exception, refusal};
 
 #[pyclass(frozen, module = "er._native")]
-pub struct Worlds(Mutex<er_lab::Worlds>);
+pub struct Worlds {
+    worlds: Mutex<er_lab::Worlds>,
+    /// Whether a step takes much longer than waking other threads does.
+    is_slow: bool,
+}
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 impl Worlds {
     fn get(&self) -> MutexGuard<'_, er_lab::Worlds> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.worlds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 #[pymethods]
 impl Worlds {
+    /// The robots have the body of any `champion`.
     #[new]
-    fn new(setting: &Setting, count: usize, reward: Option<&str>) -> PyResult<Self> {
-        let reward = reward.map(str::parse).transpose().map_err(refusal)?;
-        Ok(Self(
-            er_lab::Worlds::new(&setting.experiment, setting.engine, count, reward)
-                .map_err(exception)?
-                .into(),
-        ))
+    fn new(
+        setting: &Setting,
+        count: usize,
+        reward: Option<&str>,
+        champion: Option<&Pilot>,
+    ) -> PyResult<Self> {
+        let (experiment, reward) =
+            (&setting.experiment, reward.map(str::parse).transpose().map_err(refusal)?);
+        let mut worlds =
+            er_lab::Worlds::new(experiment, setting.engine, count, reward).map_err(exception)?;
+        if let Some(Pilot { champion, .. }) = champion {
+            champion
+                .genome_for(experiment)
+                .and_then(|genome| worlds.embody(&genome))
+                .map_err(exception)?;
+        }
+        Ok(Self {
+            worlds: worlds.into(),
+            is_slow: setting.engine == EngineKind::Rigid && count > LANES,
+        })
     }
 
     /// Gives each a seed and the actions so far, and returns their observations.
@@ -58,8 +80,14 @@ impl Worlds {
         py: Python<'py>,
         actions: PyReadonlyArrayDyn<f32>,
     ) -> PyResult<(Array<'py, f32>, Array<'py, f64>, Array<'py, bool>, Array<'py, bool>)> {
-        let mut worlds = self.get();
-        worlds.step(actions.as_slice()?).map_err(exception)?;
+        let actions = actions.as_slice()?;
+        if self.is_slow {
+            let (pool, actions) = (pool()?, actions.to_vec());
+            py.detach(|| pool.install(|| self.get().step(&actions))).map_err(exception)?;
+        } else {
+            self.get().step(actions).map_err(exception)?;
+        }
+        let worlds = self.get();
         let flags = |flag: fn(&Pace) -> bool| PyArray1::from_iter(py, worlds.paces().map(flag));
         let rewards = PyArray1::from_iter(py, worlds.paces().map(|it| it.reward));
         Ok((

@@ -18,14 +18,32 @@ from gymnasium.utils.env_checker import check_env
     ],
 )
 def test_gymnasium_accepts_it(name, engine):
-    env = er.Env(er.Scenario(name, engine=engine), render_mode="rgb_array")
+    scenario = er.Scenario(name, engine=engine)
+    env = gymnasium.make(
+        "er/Scenario-v0", scenario=scenario, render_mode="rgb_array"
+    ).unwrapped
     check_env(env)
     assert len(np.unique(env.render().reshape(-1, 3), axis=0)) > 3
 
 
-def test_a_champion_earns_its_fitness(small_run):
-    champion = er.Champion(small_run("t-maze")[1])
-    env, seeds = er.Env(champion.scenario), champion.scenario.test_seeds
+def test_every_scenario_steps_or_says_why_not(cli):
+    stepped = 0
+    for scenario in cli("list")["scenarios"]:
+        try:
+            env = er.Env(scenario["name"])
+        except er.BadInput as error:
+            assert "needs one robot" in str(error)
+            continue
+        env.reset(seed=1)
+        stepped += env.step(env.action_space.sample())[0] in env.observation_space
+    assert stepped > 25
+
+
+@pytest.mark.parametrize("name", ["t-maze", "centre-seeking", "taxi"])
+def test_a_champion_earns_its_fitness(small_run, name):
+    champion = er.Champion(small_run(name)[1])
+    env = pickle.loads(pickle.dumps(er.Env(champion)))
+    seeds = champion.scenario.test_seeds
     scores = champion.scenario.evaluate([champion], seeds)
     for seed, fitness, steps in zip(seeds, scores.fitness[0], scores.steps[0]):
         (seen, info), rewards = env.reset(seed=seed), []
@@ -35,7 +53,8 @@ def test_a_champion_earns_its_fitness(small_run):
             rewards.append(reward)
         assert (info["fitness"], len(rewards)) == (fitness, steps)
         assert sum(rewards) == pytest.approx(fitness, abs=1e-9)
-        assert (terminated, truncated) == (steps < 200, steps == 200)
+        if name == "t-maze":
+            assert (terminated, truncated) == (steps < 200, steps == 200)
 
 
 def test_many_are_each_as_one_and_a_pickle_goes_on_alike():
@@ -64,6 +83,7 @@ def test_a_bad_action_says_what_was_expected():
     for name, action, words in [
         ("t-maze", [0.5], r"\(2,\)"),
         ("t-maze", [0.5, np.inf], "finite"),
+        ("t-maze", "ab", "array of numbers"),
         ("taxi", 6, "from 0 to 5"),
     ]:
         env = er.Env(name)

@@ -76,3 +76,16 @@ def test_onnx_agrees(small_run, cli, controller):
             None, dict(zip(("inputs", "memory"), [given[None], *memory]))
         )
         assert np.abs(outputs[0] - right).max() <= 1e-5
+
+
+def test_two_teams_link_into_one_program(small_run, cli, tmp_path):
+    small_run("predator-prey")
+    for team in ("predator", "prey"):
+        cli("export", "run", f"--team={team}", f"--prefix={team}", f"--out={team}.c")
+    (tmp_path / "main.c").write_text(
+        '#define ER_DECLARATIONS_ONLY\n#include "predator.c"\n#include "prey.c"\n'
+        "int main(void) { return !(predator_self_test() && prey_self_test()); }\n"
+    )
+    build = "cc -std=c99 -Wall -Wextra -Werror main.c predator.c prey.c -o both"
+    subprocess.run(build.split(), cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "both"], check=False).returncode == 0

@@ -1,4 +1,5 @@
 import _thread
+import multiprocessing
 import pickle
 import re
 import runpy
@@ -32,10 +33,25 @@ def test_scores_are_the_command_lines(small_run, name):
 
 
 def test_a_run_has_the_command_lines_bytes(small_run, tmp_path):
-    summary, folder = small_run("t-maze")
-    assert er.Scenario("t-maze", SMALL).run(tmp_path / "own")["test"] == summary["test"]
+    summary, folder = small_run("t-maze", "search.engine=rigid")
+    assert (
+        er.Scenario("t-maze", SMALL, engine="rigid").run(tmp_path / "own")["test"]
+        == summary["test"]
+    )
     for name in ("champion.json", "progress.csv", "report.html"):
         assert (tmp_path / "own" / name).read_bytes() == (folder / name).read_bytes()
+
+
+def score(name):
+    scenario = er.Scenario(name)
+    return scenario.evaluate(np.ones((9, scenario.genes)), range(9)).fitness.sum()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_has_threads_of_its_own():
+    expected = score("reference")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(score, ["reference"]).get(20) == expected
 
 
 def test_ctrl_c_stops_work_that_leaves_other_threads_free(tmp_path):
@@ -77,11 +93,7 @@ def test_the_examples_improve_on_their_starts():
 @pytest.mark.parametrize("page", ["../README.md", "../../../docs/python.md"])
 def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(
-        "".join(
-            re.findall(r"```python\n(.*?)```", (HERE / page).read_text(), re.DOTALL)
-        ),
-        names,
-    )
+    blocks = re.findall(r"```python\n(.*?)```", (HERE / page).read_text(), re.DOTALL)
+    (tmp_path / "page.py").write_text("".join(blocks))
+    names = runpy.run_path("page.py")
     assert np.isfinite(names["scores"].fitness).all()

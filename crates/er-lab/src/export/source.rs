@@ -92,6 +92,7 @@ fn statements(language: Language, Recording { operations, memory, outputs }: &Re
 
 pub(super) fn file(
     language: Language,
+    prefix: &str,
     notes: &[String],
     recording: &Recording,
     vector: &Vector,
@@ -111,6 +112,8 @@ pub(super) fn file(
     };
     let firsts: Vec<_> = recording.memory.iter().map(|it| it.0).collect();
     let blanks = [
+        ("<prefix>", prefix.to_owned()),
+        ("<PREFIX>", prefix.to_uppercase()),
         ("<INPUTS>", vector[0][0].len().to_string()),
         ("<OUTPUTS>", recording.outputs.len().to_string()),
         ("<CELLS>", firsts.len().max(is_c.into()).to_string()),

@@ -43,12 +43,14 @@ pub(crate) struct Document {
 impl Document {
     pub fn parse(source: Source) -> Result<Self, Error> {
         let tables = source.text.parse::<Table>().map_err(|error| {
-            let origin = source.origin(error.span().unwrap_or_default());
-            Box::new(ScenarioError {
-                fault: BadSetting::new("", error.message()),
-                origin,
-                during: None,
-            })
+            let span = error.span().unwrap_or_default();
+            let line = source.text.lines().nth(source.text.bytes().take(span.start).filter(|&it| it == b'\n').count());
+            // Text that is pasted from a page or a slide has these, and they are hard to see.
+            let cause = match line.and_then(|line| line.chars().find(|it| "\u{a0}\u{200b}\u{202f}“”‘’".contains(*it))) {
+                Some(odd) => format!("{}; this line has U+{:04X}, where TOML needs a plain space or a straight quote", error.message(), u32::from(odd)),
+                None => error.message().to_owned(),
+            };
+            Box::new(ScenarioError { fault: BadSetting::new("", cause), origin: source.origin(span), during: None })
         })?;
         Ok(Self {
             source: Arc::new(source),

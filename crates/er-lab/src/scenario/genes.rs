@@ -23,11 +23,16 @@ impl Experiment {
         rows: impl Iterator<Item = Vec<f32>>,
     ) -> Result<Vec<Genome>, BadSetting> {
         for Design { form, repertoire, .. } in &self.designs {
+            require(
+                repertoire.is_none(),
+                "genomes",
+                "a routine is not a list of numbers; give champions",
+            )?;
             let cause = format_args!(
                 "this {} is not just a list of numbers; give texts or champions",
                 form.noun()
             );
-            require(!form.is_program() && repertoire.is_none(), "genomes", cause)?;
+            require(!form.is_program(), "genomes", cause)?;
         }
         let bounds = self.bounds();
         let genome = |(index, row): (usize, Vec<f32>)| {

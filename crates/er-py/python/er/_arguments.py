@@ -40,7 +40,10 @@ def seeds(values: Iterable[SupportsIndex]) -> list[int]:
 
 def floats(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """In a `shape`, -1 stands for any size."""
-    array = np.asarray(values, np.float32, order="C")
+    try:
+        array = np.asarray(values, np.float32, order="C")
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"{name}: expected an array of numbers; {error}") from None
     if array.shape != shape and not (shape[0] == -1 and array.shape[1:] == shape[1:]):
         expected = str(shape).replace("-1", "any")
         raise BadInput(f"{name}: expected the shape {expected}, not {array.shape}")

@@ -21,8 +21,7 @@ class Champion:
     def __init__(self, folder: str | PathLike[str], team: str | None = None) -> None:
         self.scenario = Scenario(Path(folder, "scenario.toml"), tested=True)
         """The scenario as it was tested."""
-        text = Path(folder, "champion.json").read_text("utf-8-sig")
-        self.__setstate__((self.scenario, text, team))
+        self.__setstate__((self.scenario, Pilot.read(folder), team))
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._state
@@ -42,7 +41,8 @@ class Champion:
         """Forgets earlier steps. Any noise is then that of the trial of this `seed`."""
         self._pilot.reset(*_arguments.seeds([seed]))
 
-    def __call__(self, inputs: ArrayLike) -> NDArray[np.float32]:
-        """Takes a step, and returns its outputs from 0 to 1."""
-        shape = (len(self.inputs),)
-        return self._pilot.step(_arguments.floats("inputs", inputs, shape).tolist())
+    def __call__(self, inputs: ArrayLike) -> NDArray[np.float32] | int:
+        """Takes a step. Returns its outputs from 0 to 1, or the index of an action."""
+        numbers = _arguments.floats("inputs", inputs, (len(self.inputs),))
+        outputs = self._pilot.step(numbers.tolist())
+        return int(outputs.argmax()) if self.scenario._setting.is_discrete else outputs

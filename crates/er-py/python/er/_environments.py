@@ -12,24 +12,30 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from er import _arguments
+from er._champion import Champion
 from er._native import BadInput, Worlds
 from er._scenario import Scenario
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]
-Source = Scenario | str | PathLike[str]
+Source = Scenario | Champion | str | PathLike[str]
+
+_METADATA: Info = {"render_modes": ["rgb_array"]}
 
 
 class _Copies:
     """Worlds, with their spaces. They are pickled as their seeds and their actions."""
 
     def __init__(self, source: Source, count: int, reward: str | None) -> None:
+        pilot, given = None, source
+        if isinstance(source, Champion):
+            pilot, source = source._pilot, source.scenario
         scenario = source if isinstance(source, Scenario) else Scenario(source)
         if count < 1:
             raise BadInput(f"num_envs: expected 1 or more, not {count}")
-        self.arguments = (scenario, count, reward)
-        self.worlds = Worlds(scenario._setting, count, reward)
+        self.arguments = (given if pilot else scenario, count, reward)
+        self.worlds = Worlds(scenario._setting, count, reward, pilot)
         self.is_discrete = scenario._setting.is_discrete
         self.width = len(scenario.outputs)
         most = float(np.finfo(np.float32).max) / 2
@@ -74,10 +80,10 @@ class Env(gymnasium.Env[Floats, Any]):
     """A scenario with one robot. A seed names the same trial as in `evaluate`.
 
     A step pays the `reward` formula, or else the scenario's `learner.reward`, or else
-    the rise in its fitness.
+    the rise in its fitness. A champion stands for its scenario, with its own body.
     """
 
-    metadata: Info = {"render_modes": ["rgb_array"]}
+    metadata = _METADATA
 
     def __init__(
         self,
@@ -120,7 +126,7 @@ class Env(gymnasium.Env[Floats, Any]):
 class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
     """Many of those at once. One that has ended is reset in place of its next step."""
 
-    metadata: Info = {**Env.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -149,6 +155,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
         elif isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(int(seed), int(seed) + self.num_envs)
+        elif seed := _arguments.seeds(seed):
+            super().reset(seed=seed[0])
         return self._copies.start(seed).reshape(self.num_envs, -1), {}
 
     def step(
@@ -168,3 +176,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Floats, Any, Any]):
         if self.render_mode:
             return tuple(map(self._copies.render, range(self.num_envs)))
         return None
+
+
+gymnasium.register("er/Scenario-v0", "er:Env", vector_entry_point="er:VectorEnv")

@@ -42,16 +42,22 @@ class Scenario:
         engine: str | None = None,
         tested: bool = False,
     ) -> None:
-        lines = [f"{k}={_arguments.toml(v)}" for k, v in (changes or {}).items()]
-        self._choices = (tested, engine)
-        self._setting = Setting(fspath(name_or_file), False, lines, *self._choices)
+        changes = dict(changes or {})
+        if engine is not None:
+            changes["test.engine" if tested else "search.engine"] = engine
+        lines = [f"{key}={_arguments.toml(value)}" for key, value in changes.items()]
+        self._is_tested = tested
+        self._setting = Setting(fspath(name_or_file), False, lines, tested)
 
-    def __getstate__(self) -> tuple[str, tuple[bool, str | None]]:
-        return self._setting.text(), self._choices
+    def __getstate__(self) -> tuple[str, bool]:
+        return self._setting.text(), self._is_tested
 
-    def __setstate__(self, state: tuple[str, tuple[bool, str | None]]) -> None:
-        text, self._choices = state
-        self._setting = Setting(text, True, [], *self._choices)
+    def __setstate__(self, state: tuple[str, bool]) -> None:
+        text, self._is_tested = state
+        self._setting = Setting(text, True, [], self._is_tested)
+
+    def __repr__(self) -> str:
+        return f"<er.Scenario {self._setting.name!r}, with {self.genes} genes>"
 
     @property
     def genes(self) -> int:
@@ -89,9 +95,10 @@ class Scenario:
         """
         trials = _arguments.seeds(seeds)
         own: Any = genomes
-        if isinstance(own, list | tuple) and own and hasattr(own[0], "_pilot"):
-            own = [champion._pilot for champion in own]
-        elif not (isinstance(own, list | tuple) and own and isinstance(own[0], str)):
+        listed: Any = own if isinstance(own, list | tuple) else [None]
+        if listed and all(hasattr(one, "_pilot") for one in listed):
+            own = [champion._pilot for champion in listed]
+        elif not all(isinstance(one, str) for one in listed):
             own = _arguments.floats("genomes", own, (-1, self.genes))
         if not len(own) or not trials:
             raise BadInput("expected at least one genome and one seed")

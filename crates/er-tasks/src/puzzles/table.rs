@@ -8,15 +8,31 @@ use super::{Board, Puzzle};
 /// Any other keys are left for people.
 #[derive(Deserialize)]
 struct File {
-    states: usize,
-    actions: usize,
-    start: Vec<(usize, f64)>,
+    states: Whole,
+    actions: Whole,
+    start: Vec<(Whole, f64)>,
     transitions: Vec<Row>,
 }
 
 /// A state, an action, a probability, the next state, a reward, and whether it is terminal.
 #[derive(Deserialize)]
-struct Row(usize, usize, f64, usize, f64, Flag);
+struct Row(Whole, Whole, f64, Whole, f64, Flag);
+
+/// It may have a point, as all the numbers from one NumPy array do.
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+struct Whole(usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number);
+        whole
+            .map(|it| Self(it as usize))
+            .ok_or_else(|| format!("{number} is not a count or an index"))
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected true or false for whether a transition is terminal")]
@@ -26,9 +42,9 @@ enum Flag {
 }
 
 pub(crate) fn table(text: &str) -> Result<Puzzle, String> {
-    let File { states, actions, start, transitions: mut rows } =
+    let File { states: Whole(states), actions: Whole(actions), start, transitions: mut rows } =
         serde_json::from_str(text).map_err(|error| error.to_string())?;
-    for (number, Row(state, action, _, next, _, flag)) in (1..).zip(&rows) {
+    for (number, Row(Whole(state), Whole(action), _, Whole(next), _, flag)) in (1..).zip(&rows) {
         for (what, index, count) in
             [("state", state, states), ("action", action, actions), ("next state", next, states)]
         {
@@ -44,9 +60,9 @@ pub(crate) fn table(text: &str) -> Result<Puzzle, String> {
             ));
         }
     }
-    rows.sort_by_key(|row| (row.0, row.1));
-    let mut pairs = rows.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-    let mut listed = pairs.clone().map(|rows| (rows[0].0, rows[0].1));
+    rows.sort_by_key(|row| (row.0.0, row.1.0));
+    let mut pairs = rows.chunk_by(|a, b| (a.0.0, a.1.0) == (b.0.0, b.1.0));
+    let mut listed = pairs.clone().map(|rows| (rows[0].0.0, rows[0].1.0));
     let mut all = (0..states)
         .take_while(|_| actions > 0)
         .flat_map(|state| (0..actions).map(move |action| (state, action)));
@@ -55,9 +71,10 @@ pub(crate) fn table(text: &str) -> Result<Puzzle, String> {
             "state {state}, action {action}: it has no transition; where nothing follows, give it a terminal one"
         ));
     }
+    let start: Vec<_> = start.into_iter().map(|(Whole(state), chance)| (state, chance)).collect();
     let mdp = Mdp::new(states, actions, &start, |_, _, outcomes| {
         outcomes.extend(pairs.next().into_iter().flatten().map(
-            |Row(_, _, chance, next, reward, flag)| Transition {
+            |Row(_, _, chance, Whole(next), reward, flag)| Transition {
                 is_terminal: matches!(flag, Flag::Truth(true) | Flag::Number(1.0)),
                 ..Transition::new(*chance, *next, *reward)
             },
