@@ -19,7 +19,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: dtolnay/rust-toolchain@1.100.1
       - run: cargo install --locked --path crates/er-cli --root staged
       - run: |
           cp LICENSE-* staged/bin

@@ -80,7 +80,7 @@ fn every_command_works_in_a_folder_that_has_only_what_its_page_gives() {
         desk.write("office.pgm", "P2 3 3 255 254 254 254 254 0 254 254 254 254\n");
         desk.write(
             "office.yaml",
-            "image: office.pgm\nresolution: 0.3\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
+            "image: office.pgm\nresolution: 1\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
         );
         for block in page.split("```").skip(1).step_by(2) {
             block.strip_prefix("toml").into_iter().for_each(|block| save(&desk, block));

@@ -41,7 +41,7 @@ impl Desk {
                 if at == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
             let result = er_lab::run(&plan, &folder, |progress| stop(progress.generation));
-            assert!(matches!(result, Err(Error::Interrupted(_))));
+            std::assert_matches!(result, Err(Error::Interrupted(_)));
         }
     }
 
@@ -264,7 +264,7 @@ fn a_budget_ends_the_search_and_extra_tests_change_nothing() {
     let summary = desk.json("run tiny.toml --out a", &["budget=2e4", extras]);
     let steps: Vec<f64> =
         desk.column("a", "steps").iter().map(|steps| steps.parse().unwrap()).collect();
-    assert!(matches!(steps[..], [_, _, _, _, .., before, last] if before < 2e4 && last >= 2e4));
+    std::assert_matches!(steps[..], [_, _, _, _, .., before, last] if before < 2e4 && last >= 2e4);
     assert_eq!(desk.json("run tiny.toml --out b", &["budget=20000"])["test"], summary["test"]);
     assert!(!desk.column("a", "validation").pop().unwrap().is_empty());
     let extras = &summary["extra_tests"];

@@ -69,7 +69,7 @@ pub trait Optimiser {
 /// What every `tell` demands of its scores.
 pub(crate) fn check_scores<G>(batch: &Batch<G>, scores: &[f64]) -> Result<(), NoFiniteScore> {
     assert_eq!(batch.len(), scores.len(), "give one score for each genome of the batch");
-    if scores.iter().any(|score| score.is_finite()) { Ok(()) } else { Err(NoFiniteScore) }
+    scores.iter().any(|score| score.is_finite()).ok_or(NoFiniteScore)
 }
 
 pub(crate) fn check_population(population: usize) -> Result<(), BadSetting> {

@@ -49,7 +49,7 @@ impl BadSetting {
 
 /// Refuses the setting at `key` unless `holds`.
 pub fn require(holds: bool, key: impl Display, cause: impl Display) -> Result<(), BadSetting> {
-    if holds { Ok(()) } else { Err(BadSetting::new(key, cause)) }
+    holds.ok_or_else(|| BadSetting::new(key, cause))
 }
 
 /// Refuses the list at `key` if its `count` of elements is over `most`.

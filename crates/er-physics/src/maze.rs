@@ -137,7 +137,7 @@ mod tests {
     fn a_maze_is_a_spanning_tree_until_loops_open_it() {
         for seed in 0..20 {
             assert_eq!(explore(0.0, seed), (54, 53));
-            assert!(matches!(explore(0.5, seed), (54, 60..=86)));
+            std::assert_matches!(explore(0.5, seed), (54, 60..=86));
             assert_eq!(explore(1.0, seed), (54, 8 * 6 + 9 * 5));
         }
     }

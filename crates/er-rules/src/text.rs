@@ -87,7 +87,7 @@ impl<'a> Tokens<'a> {
 
     /// The same, and fails if it is not.
     pub fn expect(&mut self, wanted: &str) -> Result<(), TextError> {
-        if self.take(wanted) { Ok(()) } else { Err(self.expected(format!("`{wanted}`"))) }
+        self.take(wanted).ok_or_else(|| self.expected(format!("`{wanted}`")))
     }
 
     /// Passes a number that an `f32` can hold.

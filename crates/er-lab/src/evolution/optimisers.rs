@@ -156,7 +156,7 @@ impl Optimiser for Named {
     fn tell(&mut self, batch: Batch<Genome>, scores: &[f64]) -> Result<(), NoFiniteScore> {
         with_optimiser!(self, it => it.tell(batch, scores), (members, best) => {
             (*members, *best) = (batch.into_vec(), best_first(scores)[0]);
-            if scores[*best].is_finite() { Ok(()) } else { Err(NoFiniteScore) }
+            scores[*best].is_finite().ok_or(NoFiniteScore)
         })
     }
 

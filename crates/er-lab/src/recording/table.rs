@@ -90,9 +90,8 @@ impl Recording {
     pub fn from_table(text: &str) -> Result<Self, String> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         // A spreadsheet's first column is often left empty.
-        let layouts = [1, 0]
-            .into_iter()
-            .flat_map(|margin| [b',', b'\t', b';'].map(|delimiter| (delimiter, margin)));
+        let layouts =
+            [1, 0].into_iter().flat_map(|margin| b",\t;".map(|delimiter| (delimiter, margin)));
         let tables = layouts.map(|(delimiter, margin)| (delimiter, rows(&text, delimiter, margin)));
         let has_readings =
             |row: &&Row| row.is_data() && row.rest.iter().any(|cell| number(cell).is_some());

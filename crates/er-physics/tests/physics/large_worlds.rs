@@ -162,7 +162,9 @@ fn a_scrum_goes_the_same_way_however_many_bystanders_there_are() {
         let (mut stream, mut history) = (Seed(1).stream(), Vec::new());
         for _ in 0..1500 {
             let mut motors = [0.5, 0.5, 0.0, 0.0].repeat(4 + usize::from(bystanders));
-            motors[..16].fill_with(|| stream.between(0.45, 1.0));
+            for (motor, most) in motors.iter_mut().zip([1.0, 1.0, 0.76, 0.76].repeat(4)) {
+                *motor = stream.between(0.45, most);
+            }
             simulation.step(&motors);
             let readings = simulation.sense();
             history.extend_from_slice(&readings[..readings.len() * 16 / motors.len()]);

@@ -41,7 +41,7 @@ fn objects_and_robots_cast_shadows_and_a_lamp_that_is_off_gives_nothing() {
     let pair = Robot { count: 2, place: Place::default(), ..robot(&[0.0], 0.0, 0.0) };
     for mut simulation in both(&lit_from(1.0, 0.5), &pair) {
         (0..2).for_each(|robot| simulation.teleport(robot, Pose::new([0.5, 0.7][robot], 0.5, 0.0)));
-        assert!(matches!(simulation.sense()[..], [0.0, lit] if lit > 0.1));
+        std::assert_matches!(simulation.sense()[..], [0.0, lit] if lit > 0.1);
     }
 }
 

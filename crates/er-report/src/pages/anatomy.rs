@@ -1,7 +1,7 @@
 //! The part of a run's page that looks inside the controller.
 
 use er_lab::{Brain, Design, Form, Lesions, Loss, ModuleUse, Replay};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::picture::chart::{self, Row};
 use crate::picture::{circuit, hierarchy, network, value_map};
@@ -11,7 +11,7 @@ use crate::{Table, figure};
 const MOST_LINES: usize = 2000;
 
 /// An analysis that fails leaves a note in its place.
-pub(super) fn anatomy(replay: &Replay) -> Markup {
+pub(super) fn anatomy(replay: &Replay) -> Html {
     let (brains, lesions, used) = (replay.brains(), replay.lesions(), replay.module_use());
     html! {
         @for brain in &brains {
@@ -37,7 +37,7 @@ pub(super) fn anatomy(replay: &Replay) -> Markup {
     }
 }
 
-fn networks(design: &Design, mut weights: &[f32], owner: &str) -> Markup {
+fn networks(design: &Design, mut weights: &[f32], owner: &str) -> Html {
     html! {
         @for (name, design) in design.networks() {
             @if let Some(architecture) = design.form.network() {
@@ -53,8 +53,8 @@ fn networks(design: &Design, mut weights: &[f32], owner: &str) -> Markup {
     }
 }
 
-fn circuits(brain: &Brain, owner: &str) -> Markup {
-    let Some(own) = brain.circuit() else { return Markup::default() };
+fn circuits(brain: &Brain, owner: &str) -> Html {
+    let Some(own) = brain.circuit() else { return Html::default() };
     let (picture, is_whole) = circuit::diagram(&brain.design, &own);
     super::exhibit(
         "network",
@@ -68,9 +68,9 @@ fn circuits(brain: &Brain, owner: &str) -> Markup {
     )
 }
 
-fn learner(Brain { design, mind }: &Brain, replay: &Replay) -> Markup {
+fn learner(Brain { design, mind }: &Brain, replay: &Replay) -> Html {
     let (Form::Learner(learning), Some(policy)) = (&design.form, &mind.policy) else {
-        return Markup::default();
+        return Html::default();
     };
     let actions: Vec<_> = learning.actions.iter().map(|action| action.name.as_str()).collect();
     html! {
@@ -110,7 +110,7 @@ fn build(Brain { design, mind }: &Brain, owner: &str) -> Option<Table> {
     })
 }
 
-fn routine(evolved: &[String], target: &[String]) -> Markup {
+fn routine(evolved: &[String], target: &[String]) -> Html {
     let rows = evolved
         .iter()
         .zip(target)
@@ -125,7 +125,7 @@ fn routine(evolved: &[String], target: &[String]) -> Markup {
 }
 
 /// A program's text. Each run of rules is numbered from 0, as the replay numbers it.
-fn listing(heading: &str, text: &str, is_program: bool) -> Markup {
+fn listing(heading: &str, text: &str, is_program: bool) -> Html {
     let (lines, is_rule) = (text.lines().collect::<Vec<_>>(), |line: &str| line.starts_with("IF "));
     let shown = &lines[..lines.len().min(MOST_LINES)];
     html! {
@@ -146,7 +146,7 @@ fn listing(heading: &str, text: &str, is_program: bool) -> Markup {
     }
 }
 
-fn losses(lesions: &Lesions, replay: &Replay) -> Markup {
+fn losses(lesions: &Lesions, replay: &Replay) -> Html {
     let has = |is_it: fn(&Form) -> bool| {
         replay.experiment.designs().iter().any(|design| is_it(&design.form))
     };
@@ -173,7 +173,7 @@ fn losses(lesions: &Lesions, replay: &Replay) -> Markup {
     )
 }
 
-fn modules(used: &ModuleUse) -> Markup {
+fn modules(used: &ModuleUse) -> Html {
     let (matches, most) = (used.matches(), format!("{:.0}%", 100.0 * ModuleUse::MATCH));
     let steps = |phase: usize| used.motors[0].1[phase].iter().sum::<usize>();
     html! {

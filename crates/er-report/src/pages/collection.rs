@@ -1,7 +1,7 @@
 //! A run's archive or front. A click on a member replays it.
 
 use er_lab::{Collection, Replay};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::figure;
 use crate::picture::chart::{self, Spot};
@@ -24,7 +24,7 @@ pub(super) fn filmed(replay: &Replay) -> Vec<usize> {
 pub(super) fn collection(
     replay: &Replay,
     Collection { is_front, traits, grid, members }: &Collection,
-) -> Markup {
+) -> Html {
     let (filmed, scores) = (filmed(replay), members.iter().map(|it| it.score));
     let (low, high) = (scores.clone().fold(f64::MAX, f64::min), scores.fold(f64::MIN, f64::max));
     let plane = grid.as_ref().filter(|_| traits.len() > 1);

@@ -1,7 +1,7 @@
 //! The part of a run's page that follows it generation by generation.
 
 use er_lab::{Plan, Progress, Stage, Summary};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{MOST_ROWS, exhibit, thinned};
 use crate::picture::chart::{self, Curve};
@@ -16,7 +16,7 @@ struct History<'a> {
     stages: Vec<&'a [Progress]>,
 }
 
-pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>) -> Markup {
+pub(super) fn learning(plan: &Plan, rows: &[Progress], summary: Option<&Summary>) -> Html {
     let history =
         History { plan, rows, stages: rows.chunk_by(|a, b| a.stage == b.stage).collect() };
     let events = summary.map_or(&[][..], |summary| &summary.events);
@@ -53,7 +53,7 @@ impl History<'_> {
     }
 
     /// Curves against the generation, with the stages marked.
-    fn chart(&self, label: &str, curves: &[Curve]) -> Markup {
+    fn chart(&self, label: &str, curves: &[Curve]) -> Html {
         let mark = |stage: &&[Progress]| {
             ((stage[0].generation - 1) as f64, (stage[0].stage + 1).to_string())
         };
@@ -62,7 +62,7 @@ impl History<'_> {
         chart::curves(["generation", label], curves, &marks)
     }
 
-    fn stage_names(&self, opening: &str) -> Markup {
+    fn stage_names(&self, opening: &str) -> Html {
         let named = self.plan.stages.iter().enumerate().filter(|(_, stage)| !stage.name.is_empty());
         html! {
             @if self.plan.stages.len() > 1 {
@@ -78,7 +78,7 @@ impl History<'_> {
         Some(move |row: &Progress| *row.figures.get(at)?)
     }
 
-    fn stage(&self) -> Markup {
+    fn stage(&self) -> Html {
         let points: Vec<_> =
             self.rows.iter().map(|row| [row.generation as f64, (row.stage + 1) as f64]).collect();
         let curve = Curve {
@@ -91,7 +91,7 @@ impl History<'_> {
     }
 
     /// The layer of each of the behaviours that end highest.
-    fn stack(&self) -> Option<Markup> {
+    fn stack(&self) -> Option<Html> {
         let (columns, last) = (self.plan.figures(), self.rows.last()?);
         let mut layers: Vec<_> = columns
             .iter()
@@ -105,7 +105,7 @@ impl History<'_> {
         })
     }
 
-    fn parameters(&self) -> Markup {
+    fn parameters(&self) -> Html {
         html! {
             @for column in self.plan.figures() {
                 @if let Some((name, value)) = column.strip_prefix("parameter.").zip(self.figure(&column)) {
@@ -117,7 +117,7 @@ impl History<'_> {
     }
 
     /// In embodied evolution, how the robots fared together.
-    fn worlds(&self) -> Option<Markup> {
+    fn worlds(&self) -> Option<Html> {
         let chart = |label, columns: &[&str]| {
             let curves = columns.iter().map(|&name| Some(self.curve(name, self.figure(name)?)));
             Some(self.chart(label, &curves.collect::<Option<Vec<_>>>()?))
@@ -128,7 +128,7 @@ impl History<'_> {
         })
     }
 
-    fn fitness(&self) -> Markup {
+    fn fitness(&self) -> Html {
         let champion = |team| Some(self.curve(team, self.figure(&format!("champion.{team}"))?));
         if let Some(curves) = self
             .plan
@@ -165,7 +165,7 @@ impl History<'_> {
         exhibit("fitness", heading, self.chart("fitness", &curves), caption)
     }
 
-    fn terms(&self) -> Option<Markup> {
+    fn terms(&self) -> Option<Html> {
         let terms = self.plan.terms().into_iter().enumerate();
         let curves: Vec<_> =
             terms.map(|(at, name)| self.curve(name, |row| *row.terms.get(at)?)).collect();
@@ -175,7 +175,7 @@ impl History<'_> {
     }
 
     /// In embedded learning, how the robot itself fared.
-    fn robot(&self) -> Option<Markup> {
+    fn robot(&self) -> Option<Html> {
         let (column, label, factor) = if self.plan.test.defines_success() {
             ("robot.success", "% of trials that succeed", 100.0)
         } else {

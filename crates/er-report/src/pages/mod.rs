@@ -10,7 +10,7 @@ mod study;
 mod tournament;
 
 use er_lab::{Error, Plan, Replay, RunFolder, TrialScore, save};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 pub(crate) use self::run::RunPage;
 pub use self::study::publish_study;
@@ -46,7 +46,7 @@ pub fn publish_run(plan: &Plan, folder: &RunFolder, freshness: Freshness) -> Res
 }
 
 /// `head` goes before anything long.
-fn page(title: &str, freshness: Freshness, head: Markup, content: Markup) -> String {
+fn page(title: &str, freshness: Freshness, head: Html, content: Html) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -57,11 +57,11 @@ fn page(title: &str, freshness: Freshness, head: Markup, content: Markup) -> Str
                 link rel="icon" href="data:,";
                 (head)
                 title { (title) }
-                style { (PreEscaped(STYLE)) }
+                style { (Html::from_already_escaped_const(STYLE)) }
             }
             body data-live[freshness == Freshness::Live] {
                 main { h1 { (title) } (content) }
-                script type="module" { (PreEscaped(SCRIPT)) }
+                script type="module" { (Html::from_already_escaped_const(SCRIPT)) }
             }
         }
     };
@@ -69,7 +69,7 @@ fn page(title: &str, freshness: Freshness, head: Markup, content: Markup) -> Str
 }
 
 /// A picture, which can be saved as `file`.svg.
-fn exhibit(file: &str, heading: &str, picture: Markup, caption: Markup) -> Markup {
+fn exhibit(file: &str, heading: &str, picture: Html, caption: Html) -> Html {
     html! {
         figure {
             h3 { (heading) button.save type="button" data-file=(file) title="Save this figure" { "SVG" } }
@@ -79,7 +79,7 @@ fn exhibit(file: &str, heading: &str, picture: Markup, caption: Markup) -> Marku
     }
 }
 
-fn table(table: &Table) -> Markup {
+fn table(table: &Table) -> Html {
     let is_prose = table.rows.iter().flatten().any(|cell| cell.len() > LONGEST_FIGURE);
     // An interval may go on a line of its own.
     let cell = |text: &str| match text.split_once(" (").filter(|_| !is_prose) {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use er_lab::{Error, Pick, Replay, TrialScore};
 use er_lanes::picture::{GaugeKind, Ink};
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde::Serialize;
 
 use crate::figure;
@@ -97,7 +97,7 @@ impl Column {
 }
 
 /// The player, open on the `trial` with this number or else on a typical one.
-pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
+pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Html, Error> {
     let number = |pick| replay.pick(pick).map_or(1, |trial| trial.trial);
     let picks = [
         ("Typical trial", Pick::Typical),
@@ -170,6 +170,8 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
         &serde_json::to_vec(&reels).expect("reels are plain data"),
         3,
     );
+    let [sceneries, stages] = [sceneries, stages]
+        .map(|all| Vec::from_iter(all.into_iter().map(Html::from_already_escaped)));
     let options = html! { @for (index, (name, ..)) in shots.iter().enumerate() { option value=(index) { (name) } } };
 
     Ok(html! {
@@ -200,8 +202,9 @@ pub(super) fn player(replay: &Replay, trial: Option<usize>) -> Result<Markup, Er
 }
 
 /// The index of some `markup` among those that are `known`. It is added if it is new.
-fn share(known: &mut Vec<Markup>, markup: Markup) -> usize {
-    let same = known.iter().position(|it| it.0 == markup.0).unwrap_or(known.len());
+fn share(known: &mut Vec<String>, markup: Html) -> usize {
+    let markup = markup.into_string();
+    let same = known.iter().position(|it| *it == markup).unwrap_or(known.len());
     known.extend((same == known.len()).then_some(markup));
     same
 }

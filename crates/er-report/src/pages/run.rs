@@ -2,7 +2,7 @@
 
 use er_lab::{Error, Pick, Plan, Progress, Replay, RunFolder, Score, Summary, Trace};
 use er_lanes::picture::GaugeKind;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Freshness, anatomy, ending, learning, page, player, table};
 use crate::picture::chart::{self, Row};
@@ -82,7 +82,7 @@ impl RunPage<'_> {
         format!("Unfinished: this run {state}. It has done {} generations.{shown}", last.generation)
     }
 
-    fn recipe(&self) -> Markup {
+    fn recipe(&self) -> Html {
         let text = self.plan.to_toml();
         html! {
             p { "With the scenario in the run's folder, this gives the same champion on any machine:" }
@@ -151,7 +151,7 @@ fn scores(summary: &Summary, is_changed: bool) -> Table {
 }
 
 /// A picture of the whole of the `trial` with this number, or else of a typical one.
-fn course(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
+fn course(replay: &Replay, trial: Option<usize>) -> Result<Html, Error> {
     let trial = trial.unwrap_or_else(|| replay.pick(Pick::Typical).map_or(1, |it| it.trial));
     let mut trace = replay.trace(trial, None)?;
     if trace.gauges().iter().any(|gauge| gauge.kind == GaugeKind::Curve) {
@@ -178,7 +178,7 @@ fn course(replay: &Replay, trial: Option<usize>) -> Result<Markup, Error> {
 }
 
 /// The task's own curves through a `trial`.
-fn curves(trace: &mut Trace, trial: usize, step_seconds: f32) -> Markup {
+fn curves(trace: &mut Trace, trial: usize, step_seconds: f32) -> Html {
     let gauges =
         trace.gauges().iter().enumerate().filter(|(_, gauge)| gauge.kind == GaugeKind::Curve);
     let mut all: Vec<_> = gauges.map(|(at, gauge)| (at, gauge.name.clone(), Vec::new())).collect();
@@ -201,7 +201,7 @@ fn curves(trace: &mut Trace, trial: usize, step_seconds: f32) -> Markup {
     }
 }
 
-fn endings(replay: &Replay) -> Markup {
+fn endings(replay: &Replay) -> Html {
     let mut all: Vec<_> = replay.trials.iter().map(ending).collect();
     all.sort();
     let mut groups: Vec<_> = all.chunk_by(|a, b| a == b).collect();

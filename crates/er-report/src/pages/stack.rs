@@ -1,16 +1,16 @@
 //! The part of a run's page that shows a stack of behaviours, and the values behind it.
 
 use er_lab::{Brain, Form, Layout, Tool, Toolbox};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::{Table, figure};
 
 /// Of a behaviour's table.
 const MOST_STATES: usize = 64;
 
-pub(super) fn stack(Brain { design, mind }: &Brain, owner: &str) -> Markup {
+pub(super) fn stack(Brain { design, mind }: &Brain, owner: &str) -> Html {
     let (Form::Subsumption(toolbox), Some(layout)) = (&design.form, &mind.stack) else {
-        return Markup::default();
+        return Html::default();
     };
     let tables = toolbox.behaviours.iter().enumerate().filter_map(|(index, tool)| {
         Some(choices(

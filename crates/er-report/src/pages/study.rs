@@ -5,7 +5,7 @@ use std::path::Path;
 
 use er_lab::statistics::Sample;
 use er_lab::{Analysis, Error, Findings, Group, RunFolder, RunResult, save};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Freshness, REPORT, page, table, thinned};
 use crate::picture::SERIES;
@@ -21,7 +21,7 @@ const MOST_CURVES: usize = 200;
 const MOST_ROWS: usize = 60;
 
 /// A picture, with the name of its file, its heading and its caption.
-struct Exhibit(String, String, Markup, Markup);
+struct Exhibit(String, String, Html, Html);
 
 /// Saves a study's page in its `folder`, with its figures as SVG and its tables as Markdown and LaTeX.
 pub fn publish_study(findings: &Findings, folder: &Path) -> Result<(), Error> {
@@ -50,7 +50,7 @@ pub fn publish_study(findings: &Findings, folder: &Path) -> Result<(), Error> {
     fs::create_dir_all(&figures)
         .map_err(|cause| Error::Unwritable { path: figures.clone(), cause })?;
     for Exhibit(file, _, picture, _) in &exhibits {
-        save(&figures.join(format!("{file}.svg")), &picture.0)?;
+        save(&figures.join(format!("{file}.svg")), picture.clone().into_string())?;
     }
 
     let (claims, others) = tables.split_at(usize::from(!findings.claims.is_empty()));

@@ -1,14 +1,14 @@
 //! The part of a competition's page that sets champions of all ages against each other.
 
 use er_lab::Tournament;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::exhibit;
 use crate::figure;
 use crate::picture::chart::{self, Curve};
 use crate::picture::ciao;
 
-pub(super) fn tournament(tournament: &Tournament, teams: [&str; 2]) -> Markup {
+pub(super) fn tournament(tournament: &Tournament, teams: [&str; 2]) -> Html {
     let generations = &tournament.generations;
     let curve = |side: usize| {
         let points =

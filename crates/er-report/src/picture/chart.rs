@@ -1,6 +1,6 @@
 //! Charts: curves with bands, rows of points, and rows of bars.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Colour, FAINT, SERIES, TEXT, clipped, path, svg, tenths};
 use crate::figure;
@@ -78,7 +78,7 @@ impl Axis {
     }
 
     /// As the y axis of a plot.
-    fn up(&self, label: &str) -> Markup {
+    fn up(&self, label: &str) -> Html {
         html! {
             @for (y, tick) in self.ticks() {
                 path.grid d=(format!("M{LEFT} {y}H{RIGHT}")) stroke=(FAINT) {}
@@ -89,7 +89,7 @@ impl Axis {
     }
 
     /// As the x axis of a plot from `top` to `bottom`.
-    fn across(&self, top: f64, bottom: f64, label: &str) -> Markup {
+    fn across(&self, top: f64, bottom: f64, label: &str) -> Html {
         html! {
             @for (x, tick) in self.ticks() {
                 path.grid d=(format!("M{x} {top}V{bottom}")) stroke=(FAINT) {}
@@ -115,7 +115,7 @@ pub(crate) fn curves(
     [x_label, y_label]: [&str; 2],
     curves: &[Curve],
     marks: &[(f64, String)],
-) -> Markup {
+) -> Html {
     let curves = &curves[..curves.len().min(SERIES.len())];
     let (mut next, mut keys) = ([LEFT, 14.0], Vec::new());
     for curve in curves {
@@ -163,12 +163,7 @@ pub(crate) fn curves(
     svg(&format!("{y_label} against {x_label}"), [0.0, 0.0, WIDTH, bottom + 46.0], content)
 }
 
-fn dots(
-    centres: impl Iterator<Item = [f64; 2]>,
-    colour: Colour,
-    width: f64,
-    opacity: f64,
-) -> Markup {
+fn dots(centres: impl Iterator<Item = [f64; 2]>, colour: Colour, width: f64, opacity: f64) -> Html {
     let dots: String = centres.map(|[x, y]| format!("M{} {}h0", tenths(x), tenths(y))).collect();
     html! { @if !dots.is_empty() { path d=(dots) stroke=(colour) stroke-width=(width) stroke-linecap="round" opacity=(opacity) {} } }
 }
@@ -187,7 +182,7 @@ pub(crate) struct Row {
 }
 
 /// Named rows against one axis.
-pub(crate) fn rows(label: &str, rows: &[Row]) -> Markup {
+pub(crate) fn rows(label: &str, rows: &[Row]) -> Html {
     let names: Vec<_> = rows.iter().map(|row| wrapped(&row.name, 28)).collect();
     let widest = names.iter().flatten().map(|line| line.chars().count()).max().unwrap_or(0);
     let tallest = names.iter().map(Vec::len).max().unwrap_or(1);
@@ -236,7 +231,7 @@ pub(crate) fn spots(
     [x_label, y_label]: [&str; 2],
     spots: &[Spot],
     grid: Option<([[f64; 2]; 2], usize)>,
-) -> Markup {
+) -> Html {
     const TOP: f64 = 12.0;
     const BOTTOM: f64 = TOP + RIGHT - LEFT;
     let axis = |along: usize, ends| {

@@ -1,7 +1,7 @@
 //! Cliff and Miller's plot of current individuals against ancestral opponents (1995).
 
 use er_lab::Tournament;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{SERIES, clipped, svg, tenths};
 
@@ -12,7 +12,7 @@ const BOTTOM: f64 = 270.0;
 const SIZE: f64 = 260.0;
 
 /// The plot of one `side`, and the least and greatest fitness in the tournament.
-pub(crate) fn plot(tournament: &Tournament, side: usize, teams: [&str; 2]) -> (Markup, [f64; 2]) {
+pub(crate) fn plot(tournament: &Tournament, side: usize, teams: [&str; 2]) -> (Html, [f64; 2]) {
     let (generations, all) = (&tournament.generations, tournament.scores.concat());
     let [low, high] = [f64::min, f64::max]
         .map(|pick| all.iter().copied().filter(|it| it.is_finite()).fold(f64::NAN, pick));

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use er_lab::Design;
 use er_neuro::{Circuit, Link, Neuron, Source};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{PAPER, SERIES, TEXT, clipped, svg, tenths};
 use crate::figure;
@@ -23,7 +23,7 @@ const MOST_NAMED: usize = 8;
 type Point = [f64; 2];
 
 /// The diagram, and whether it is all of the circuit.
-pub(crate) fn diagram(design: &Design, circuit: &Circuit) -> (Markup, bool) {
+pub(crate) fn diagram(design: &Design, circuit: &Circuit) -> (Html, bool) {
     let inputs = MOST_INPUTS.min(design.interface.inputs.len() as u16);
     let neurons = MOST_NEURONS.min(circuit.neurons.len() as u16);
     let (outputs, size) = (design.interface.outputs.len(), (240.0 / f64::from(neurons)).min(10.0));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use er_lab::Trace;
 use er_lanes::picture::GaugeKind;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{FAINT, SERIES, svg, tenths};
 use crate::figure;
@@ -53,7 +53,7 @@ impl Footfalls {
         Some(Self { feet, steps: trace.step(), step_seconds: step_seconds.into() })
     }
 
-    pub fn diagram(&self, title: &str) -> Markup {
+    pub fn diagram(&self, title: &str) -> Html {
         let x = |step: f64| tenths(LEFT + (RIGHT - LEFT) * step / f64::from(self.steps));
         let bottom = 6.0 + ROW * self.feet.len() as f64;
         let content = html! {

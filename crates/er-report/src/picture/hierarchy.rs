@@ -1,7 +1,7 @@
 //! A diagram of a learner's hierarchy: each task above those that it calls, and the actions at the bottom.
 
 use er_rl::Node;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{PAPER, SERIES, TEXT, clipped, path, svg, tenths};
 
@@ -11,7 +11,7 @@ const LETTER: f64 = 6.8;
 const MOST_NODES: usize = 80;
 
 /// Tasks have the colours that they have in the replay.
-pub(crate) fn diagram(tasks: &[Node], actions: &[&str]) -> Option<Markup> {
+pub(crate) fn diagram(tasks: &[Node], actions: &[&str]) -> Option<Html> {
     (2..=MOST_NODES).contains(&(tasks.len() + actions.len())).then_some(tasks.first()?)?;
     let mut depths = vec![0; tasks.len()];
     for (task, node) in tasks.iter().enumerate().cycle().take(tasks.len() * tasks.len()) {

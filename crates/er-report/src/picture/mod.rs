@@ -13,7 +13,7 @@ pub(crate) mod stage;
 pub(crate) mod value_map;
 
 use er_lanes::picture::Ink;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 pub(crate) use self::film::{Film, Frame};
 
@@ -37,9 +37,9 @@ const PAPER: Colour = Colour(0xffffff);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Colour(u32);
 
-impl maud::Render for Colour {
-    fn render_to(&self, buffer: &mut String) {
-        buffer.push_str(&format!("#{:06x}", self.0));
+impl maud::ToHtml for Colour {
+    fn append_html_to(&self, output: &mut maud::Output) {
+        output.push(format_args!("#{:06x}", self.0));
     }
 }
 
@@ -85,7 +85,7 @@ fn clipped(text: &str, most: usize) -> String {
 }
 
 /// A whole picture of this `view`: left, top, width and height.
-fn svg(title: &str, view: [f64; 4], content: Markup) -> Markup {
+fn svg(title: &str, view: [f64; 4], content: Html) -> Html {
     let [x, y, width, height] = view.map(tenths);
     html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox=(format!("{x} {y} {width} {height}")) role="img"

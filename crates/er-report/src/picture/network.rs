@@ -2,7 +2,7 @@
 
 use er_lab::Design;
 use er_neuro::{Architecture, Unit};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{PAPER, SERIES, TEXT, clipped, svg, tenths};
 
@@ -13,11 +13,7 @@ const MOST_UNITS: usize = 40;
 const MOST_LINKS: usize = 400;
 
 /// The diagram, and whether it is all of the network.
-pub(crate) fn diagram(
-    design: &Design,
-    architecture: &Architecture,
-    genes: &[f32],
-) -> (Markup, bool) {
+pub(crate) fn diagram(design: &Design, architecture: &Architecture, genes: &[f32]) -> (Html, bool) {
     let mut layers = architecture.layers();
     layers.iter_mut().for_each(|layer| layer.truncate(MOST_UNITS));
     let name = |unit| clipped(&design.name_of(unit), 27);

@@ -2,7 +2,7 @@
 
 use er_lanes::Vec2;
 use er_lanes::picture::{Figure, GaugeKind, Ink, Part, Shape};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{Film, Frame, Pen, TEXT, clipped, path, svg, tenths};
 use crate::replay::SIGNATURE;
@@ -64,7 +64,7 @@ impl Lens {
         }
     }
 
-    pub fn figure(self, figure: &Figure) -> Markup {
+    pub fn figure(self, figure: &Figure) -> Html {
         let Pen { class, colour, width } = Pen::of(figure.ink);
         let opacity = (figure.strength < 1.0).then(|| format!("{:.2}", figure.strength));
         let at = |point: &Vec2| self.point(*point).map(tenths);
@@ -92,7 +92,7 @@ impl Lens {
         }
     }
 
-    pub fn part(self, part: &Part) -> Markup {
+    pub fn part(self, part: &Part) -> Html {
         let [x, y, turn] = self.place(part).map(tenths);
         html! {
             g.part transform=(format!("translate({x} {y}) rotate({turn})")) {
@@ -103,7 +103,7 @@ impl Lens {
     }
 
     /// The whole of `film`'s world around this `content`.
-    pub fn picture(self, film: &Film, title: &str, content: Markup) -> Markup {
+    pub fn picture(self, film: &Film, title: &str, content: Html) -> Html {
         svg(
             title,
             self.view(film),
@@ -112,14 +112,14 @@ impl Lens {
     }
 
     /// The line that a player draws an agent's trail along.
-    pub fn trail(ink: Ink, points: &str) -> Markup {
+    pub fn trail(ink: Ink, points: &str) -> Html {
         let Pen { colour, width, .. } = Pen::of(ink);
         html! { path.trail d=(points) fill="none" stroke=(colour) stroke-width=(width) opacity="0.55" {} }
     }
 }
 
 /// The paths of a whole trial: faint where things began, arrows for headings, and rings for events.
-pub(crate) fn paths(film: &Film, title: &str) -> Markup {
+pub(crate) fn paths(film: &Film, title: &str) -> Html {
     let (lens, frames) = (Lens::on(film), &film.frames);
     let gap = (frames.len() * film.agents().count() / ARROWS).max(1);
     let events = |frame: &Frame| {

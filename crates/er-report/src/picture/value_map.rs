@@ -1,7 +1,7 @@
 //! A learner's values and its policy, side by side on one grid.
 
 use er_lab::ValueMap;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{SERIES, TEXT, clipped, path, svg, tenths};
 use crate::figure;
@@ -12,7 +12,7 @@ const SIDE: f64 = 218.0;
 const MARGIN: f64 = 20.0;
 const TOP: f64 = 20.0;
 
-pub(crate) fn diagram(map: &ValueMap, actions: &[&str]) -> Markup {
+pub(crate) fn diagram(map: &ValueMap, actions: &[&str]) -> Html {
     let (columns, rows) = (map.columns as f64, (map.cells.len() / map.columns) as f64);
     let values = || map.cells.iter().filter_map(|cell| cell.as_ref()?.1);
     let (low, high) =

@@ -27,9 +27,9 @@ pub(crate) const LARGEST_PAYOFF: f32 = 1e15;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     /// In the order of the inputs. None always holds.
-    pub(crate) conditions: SmallVec<[(usize, Test); 4]>,
+    pub(crate) conditions: SmallVec<(usize, Test), 4>,
     /// In the order of the outputs. There is at least one.
-    pub(crate) actions: SmallVec<[(usize, Level); 2]>,
+    pub(crate) actions: SmallVec<(usize, Level), 2>,
     pub(crate) strength: f32,
     pub(crate) record: Record,
 }
@@ -88,7 +88,7 @@ impl Rule {
 
     /// Makes `test` what it asks of an `input`, unless that would be too many conditions.
     pub(crate) fn ask(&mut self, input: usize, word: &Word, test: Test) {
-        self.conditions.retain(|&mut (own, _)| own != input);
+        self.conditions.retain(|&(own, _)| own != input);
         if test.size(word) < word.levels() && self.conditions.len() < MOST_CONDITIONS {
             let place = self.conditions.partition_point(|&(own, _)| own < input);
             self.conditions.insert(place, (input, test));
