@@ -181,7 +181,7 @@ fn test(command: &Test) -> Result<Output, Failure> {
 
 /// Refuses a `path` for `--out` if it cannot be written, or holds something that is not `ours`.
 fn require_free(path: &Path, ours: &str) -> Result<(), BadSetting> {
-    let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent == "");
+    let has_folder = path.parent().is_none_or(|parent| parent.is_dir() || parent.is_empty());
     require(has_folder && !path.is_dir(), "--out", "must name a file in a folder that exists")?;
     let is_taken = format!("{} exists and is not {ours}; choose another name", path.display());
     require(er_report::is_replaceable(path), "--out", is_taken)

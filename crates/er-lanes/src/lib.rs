@@ -21,9 +21,11 @@
 //! A kernel and all that it calls must be `#[inline(always)]`, and must not do vector work inside
 //! a closure. Otherwise it is compiled for the baseline instruction set and runs many times slower.
 
+mod arithmetic;
 mod isa;
 mod lanes;
 pub mod maths;
+mod octet;
 pub mod picture;
 mod random;
 mod real;
@@ -36,6 +38,7 @@ mod wide;
 pub use fearless_simd::Simd;
 pub use isa::Isa;
 pub use lanes::{LANES, LaneSet, Lanes};
+pub use octet::{Eight, Eights, Octet, OctetMask};
 pub use random::{Noise, Seed, Stream};
 pub use real::Real;
 pub use trial::{

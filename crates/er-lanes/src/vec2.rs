@@ -24,6 +24,12 @@ impl<T> Vec2<T> {
 }
 
 impl<R: Real> Vec2<R> {
+    /// A constant.
+    #[inline(always)]
+    pub fn splat(token: R::Token, vector: Vec2) -> Self {
+        Self::new(R::splat(token, vector.x), R::splat(token, vector.y))
+    }
+
     /// Reads a vector from memory.
     #[inline(always)]
     pub fn read(token: R::Token, cell: &Vec2<R::Cell>) -> Self {

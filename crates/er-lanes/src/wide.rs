@@ -1,7 +1,5 @@
 //! Sixteen numbers in vector registers.
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
-
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask8x16, mask32x16, u8x16};
 
@@ -13,7 +11,7 @@ pub struct Wide<S: Simd>(pub(crate) f32x16<S>);
 
 /// The lanes in which a comparison of [`Wide`] values holds.
 #[derive(Clone, Copy)]
-pub struct Mask<S: Simd>(mask32x16<S>);
+pub struct Mask<S: Simd>(pub(crate) mask32x16<S>);
 
 impl Lanes {
     /// Loads these lanes for arithmetic.
@@ -89,124 +87,5 @@ impl<S: Simd> Mask<S> {
     pub fn number(self) -> Wide<S> {
         let simd = self.0.token();
         Wide::select(self, Wide::splat(simd, 1.0), Wide::splat(simd, 0.0))
-    }
-}
-
-impl<S: Simd> Real for Wide<S> {
-    type Mask = Mask<S>;
-    type Cell = Lanes;
-    type Token = S;
-
-    #[inline(always)]
-    fn token(self) -> S {
-        self.0.simd
-    }
-
-    #[inline(always)]
-    fn splat(simd: S, value: f32) -> Self {
-        Self(f32x16::splat(simd, value))
-    }
-
-    #[inline(always)]
-    fn read(simd: S, cell: &Lanes) -> Self {
-        cell.load(simd)
-    }
-
-    #[inline(always)]
-    fn write(self, cell: &mut Lanes) {
-        cell.store(self);
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        Self(self.0.abs())
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        Self(self.0.sqrt())
-    }
-
-    #[inline(always)]
-    fn below(self, other: Self) -> Mask<S> {
-        Mask(self.0.simd_lt(other.0))
-    }
-
-    #[inline(always)]
-    fn at_most(self, other: Self) -> Mask<S> {
-        Mask(self.0.simd_le(other.0))
-    }
-
-    #[inline(always)]
-    fn equals(self, other: Self) -> Mask<S> {
-        Mask(self.0.simd_eq(other.0))
-    }
-
-    #[inline(always)]
-    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
-        Self(mask.0.select(yes.0, no.0))
-    }
-
-    #[inline(always)]
-    fn any(mask: Mask<S>) -> bool {
-        mask.0.any_true()
-    }
-
-    // The x86 instructions treat ties and NaN exactly as the trait says. NEON's do not.
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    fn lesser(self, other: Self) -> Self {
-        Self(self.0.min(other.0))
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    fn greater(self, other: Self) -> Self {
-        Self(self.0.max(other.0))
-    }
-}
-
-macro_rules! operators {
-    ($type:ident: $($trait:ident $method:ident),*) => {$(
-        impl<S: Simd> $trait for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
-        }
-    )*};
-    ($type:ident with f32: $($trait:ident $method:ident),*) => {$(
-        impl<S: Simd> $trait<f32> for $type<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: f32) -> Self {
-                Self(self.0.$method(other))
-            }
-        }
-    )*};
-}
-
-operators!(Wide: Add add, Sub sub, Mul mul, Div div);
-operators!(Wide with f32: Add add, Sub sub, Mul mul);
-operators!(Mask: BitAnd bitand, BitOr bitor);
-
-impl<S: Simd> Neg for Wide<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(-self.0)
-    }
-}
-
-impl<S: Simd> Not for Mask<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
     }
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
+use crate::fans::Bank;
 use crate::fast::Fast;
 use crate::geometry::pseudo_angle;
 use crate::rigid::Rigid;
@@ -56,21 +57,6 @@ pub(crate) struct Stroke {
     pub travel: Lanes,
     /// How far they would turn it, anticlockwise.
     pub turn: Lanes,
-}
-
-/// The rays in a [`Fan`].
-pub(crate) const RAYS: usize = 3;
-
-/// How far back into the body a ray looks, in body radii. A sensor that is pressed a little way
-/// into a wall thus reads that wall as touching, and not what lies beyond it.
-pub(crate) const LOOK_BEHIND: f32 = 0.5;
-
-/// Rays from one point on the robot, in its frame.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Fan {
-    pub origin: Vec2<Lanes>,
-    pub directions: [Vec2<Lanes>; RAYS],
-    pub range: Lanes,
 }
 
 /// How far from a robot's centre its next stroke, or a fan this long, can meet anything.
@@ -140,8 +126,8 @@ pub(crate) trait Engine: Send {
     fn teleport(&mut self, lane: usize, robot: usize, pose: Pose);
     /// Drives each robot through its stroke, and adds to its touches.
     fn drive(&mut self, live: LaneSet, strokes: &[Stroke], touches: &mut [Touch]);
-    /// Finds how far each short ray gets, from zero to its range.
-    fn cast(&mut self, live: LaneSet, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]);
+    /// Finds how far each short ray gets.
+    fn cast(&mut self, live: LaneSet, robot: usize, banks: &mut [Bank]);
     /// Finds what each long ray meets.
     fn look(&mut self, live: LaneSet, robot: usize, gaze: &mut Gaze);
 
@@ -160,6 +146,7 @@ mod tests {
     use super::*;
     use crate::amount::Length;
     use crate::builder::Builder;
+    use crate::fans::{FANS, Fan};
     use crate::geometry::direction;
     use crate::{Model, Object, Wall, WallKind, World};
 
@@ -176,17 +163,12 @@ mod tests {
         let setup = Setup::new(world, Model::Khepera.robot(), EngineKind::Fast);
         let range = setup.longest_fan(0);
 
-        let everywhere = |v: Vec2| Vec2::new(Lanes::splat(v.x), Lanes::splat(v.y));
-        let fan = |number: u8| {
-            let bearing = f32::from(number) * 0.8;
-            let directions = [-0.5, 0.0, 0.5].map(|off| everywhere(direction(bearing + off)));
-            Fan {
-                origin: everywhere(direction(bearing) * 0.0275),
-                directions,
-                range: Lanes::splat(range),
-            }
-        };
-        let fans: Vec<_> = (0..8).map(fan).collect();
+        let mut bank = Bank::enough_for(FANS);
+        for (lane, at) in (0..LANES).flat_map(|lane| (0..FANS).map(move |at| (lane, at))) {
+            let bearing = at as f32 * 0.8;
+            let directions = [-0.5, 0.0, 0.5].map(|off| direction(bearing + off));
+            bank[0].set(lane, at, Fan { origin: direction(bearing) * 0.0275, directions, range });
+        }
 
         let [fast, rigid] = [EngineKind::Fast, EngineKind::Rigid].map(|kind| {
             let (mut engine, mut builder, mut all) =
@@ -199,9 +181,13 @@ mod tests {
                         builder.scene(&setup, bodies, Seed(round).child(lane as u64)).unwrap(),
                     );
                 }
-                let mut distances = [[Lanes::ZERO; RAYS]; 8];
-                engine.cast(LaneSet::ALL, 0, &fans, &mut distances);
-                all.extend(distances.as_flattened().iter().flat_map(|lanes| lanes.0));
+                engine.cast(LaneSet::ALL, 0, &mut bank);
+                all.extend(
+                    bank[0]
+                        .distances
+                        .iter()
+                        .flat_map(|ray| (0..LANES).flat_map(|lane| ray[lane].0)),
+                );
             }
             all
         });

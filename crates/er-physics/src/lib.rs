@@ -8,6 +8,7 @@ mod bodies;
 mod builder;
 mod clutter;
 mod engine;
+mod fans;
 mod fast;
 mod genes;
 mod geometry;

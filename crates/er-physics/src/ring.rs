@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Response;
 use crate::amount::{Angle, Length, Ratio};
-use crate::engine::RAYS;
+use crate::fans::RAYS;
 use crate::geometry::direction;
 use crate::limits::SIZES;
 

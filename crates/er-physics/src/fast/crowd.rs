@@ -113,10 +113,10 @@ impl Crowd {
 
     /// Slots that include every other robot within the reach of this one.
     #[inline(always)]
-    pub fn around<S: Simd>(&mut self, simd: S, robot: usize) -> &[Disc<Lanes>] {
+    pub fn around<S: Simd>(&mut self, simd: S, robot: usize) -> &Slots<Disc<Lanes>> {
         self.scratch.clone_from(&self.neighbours[robot]);
         self.slots.pack(simd, &self.hulls, &mut self.scratch);
-        self.slots.get()
+        &self.slots
     }
 
     /// Parts the robots that have moved into each other since the pairs were found.

@@ -21,10 +21,10 @@ use self::crowd::Crowd;
 pub(crate) use self::packs::Packs;
 use self::panorama::Panorama;
 use self::pushing::Floor;
-use self::rays::View;
 use self::surroundings::Surroundings;
 use crate::bodies::{Bodies, NOWHERE};
-use crate::engine::{Engine, Fan, Gaze, LOOK_BEHIND, RAYS, Stroke, Touch, reach};
+use crate::engine::{Engine, Gaze, Stroke, Touch, reach};
+use crate::fans::Bank;
 use crate::gripper::{FINGER_SPAN, open_fingers};
 use crate::scene::Scene;
 use crate::{Disc, ObjectKind, Pose, Setup};
@@ -42,7 +42,6 @@ pub(crate) struct Fast {
     loose: Vec<bool>,
     /// Of the objects, and then of the robots.
     shades: Vec<Lanes>,
-    view: View,
     panorama: Panorama,
     floor: Floor,
 }
@@ -60,7 +59,6 @@ impl Fast {
             loose: if loose.contains(&true) { loose } else { Vec::new() },
             shades: vec![Lanes::ZERO; bodies.objects.len() + bodies.poses.len()],
             bodies,
-            view: View::default(),
             panorama: Panorama::default(),
             floor: Floor::default(),
         }
@@ -157,23 +155,15 @@ impl Fast {
     }
 
     #[inline(always)]
-    fn cast_lanes<S: Simd>(
-        &mut self,
-        simd: S,
-        live: LaneSet,
-        robot: usize,
-        fans: &[Fan],
-        distances: &mut [[Lanes; RAYS]],
-    ) {
+    fn cast_lanes<S: Simd>(&mut self, simd: S, live: LaneSet, robot: usize, banks: &mut [Bank]) {
         self.look_around(simd, live, true);
-        let nearby = &self.surroundings[robot];
-        let robots = match &mut self.crowd {
-            Some(crowd) => crowd.around(simd, robot),
-            None => &[],
-        };
-        let pose = Pose::read(simd, &self.bodies.poses[robot]);
-        self.view.face(pose, nearby.walls.get(), [nearby.objects.get(), robots]);
-        self.view.cast(self.bodies.radii[robot].load(simd) * -LOOK_BEHIND, fans, distances);
+        let (own, pose) = (&self.surroundings[robot], Pose::read(simd, &self.bodies.poses[robot]));
+        rays::clear(banks);
+        rays::at_walls::<S>(pose, &self.bodies.radii[robot], &own.walls, banks);
+        rays::at_discs(pose, &own.objects, banks);
+        if let Some(crowd) = &mut self.crowd {
+            rays::at_discs(pose, crowd.around(simd, robot), banks);
+        }
     }
 
     #[inline(always)]
@@ -253,8 +243,8 @@ impl Engine for Fast {
         dispatch!(simd => self.drive_lanes(simd, live, strokes, touches));
     }
 
-    fn cast(&mut self, live: LaneSet, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
-        dispatch!(simd => self.cast_lanes(simd, live, robot, fans, distances));
+    fn cast(&mut self, live: LaneSet, robot: usize, banks: &mut [Bank]) {
+        dispatch!(simd => self.cast_lanes(simd, live, robot, banks));
     }
 
     fn look(&mut self, live: LaneSet, robot: usize, gaze: &mut Gaze) {

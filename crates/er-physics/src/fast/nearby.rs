@@ -1,7 +1,7 @@
 //! The obstacles within each lane's reach, packed into as few slots as the busiest lane needs.
 //!
 //! A lane that needs fewer finds one of its own out-of-reach obstacles in each spare slot. That
-//! is harmless, so the kernels need no masks.
+//! is harmless, so contacts need no masks.
 
 use er_lanes::{LaneSet, Lanes, Mask, Real, Simd, Vec2, Wide};
 
@@ -115,6 +115,8 @@ pub(super) type Candidate = (usize, LaneSet);
 pub(super) struct Slots<T> {
     /// Only the first `used` are current.
     slots: Vec<T>,
+    /// The lanes that need each.
+    filled: Vec<LaneSet>,
     used: usize,
 }
 
@@ -122,6 +124,12 @@ impl<T: Slot> Slots<T> {
     #[inline]
     pub fn get(&self) -> &[T] {
         &self.slots[..self.used]
+    }
+
+    /// Each slot, and the lanes in which it is within reach.
+    #[inline(always)]
+    pub fn each(&self) -> impl Iterator<Item = (&T, LaneSet)> {
+        self.get().iter().zip(self.filled.iter().copied())
     }
 
     /// Fills the slots with those of `all` that overlap `around`.
@@ -161,8 +169,10 @@ impl<T: Slot> Slots<T> {
             }
             if self.used == self.slots.len() {
                 self.slots.push(T::default());
+                self.filled.push(filled);
             }
             self.slots[self.used].write(slot);
+            self.filled[self.used] = filled;
             self.used += 1;
             waiting = &mut waiting[..left];
         }

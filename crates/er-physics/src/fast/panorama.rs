@@ -125,8 +125,10 @@ impl Panorama {
         pose: Pose,
         sheaves: &mut [Sheaf],
     ) {
-        let pose =
-            Pose { position: spread(simd, pose.position), heading: spread(simd, pose.heading) };
+        let pose: Pose<Wide<S>> = Pose {
+            position: Vec2::splat(simd, pose.position),
+            heading: Vec2::splat(simd, pose.heading),
+        };
         self.behind.resize(BATCH * LANES, 0);
         self.candidates.resize(BATCH * LANES, 0);
         let mut behind = 0;
@@ -214,15 +216,10 @@ pub(super) fn see_disc<S: Simd>(simd: S, disc: Disc, shade: f32, sheaves: &mut [
     for sheaf in sheaves {
         let before = sheaf.distances.load(simd);
         let mut rays = Ray { direction: sheaf.directions.load(simd), distance: before };
-        rays.hit_disc(spread(simd, disc.centre), Wide::splat(simd, disc.radius));
+        rays.hit_disc(Vec2::splat(simd, disc.centre), Wide::splat(simd, disc.radius));
         sheaf.distances.store(rays.distance);
         sheaf.shades.store_where(rays.distance.below(before), Wide::splat(simd, shade));
     }
-}
-
-#[inline(always)]
-fn spread<S: Simd>(simd: S, vector: Vec2) -> Vec2<Wide<S>> {
-    Vec2::new(Wide::splat(simd, vector.x), Wide::splat(simd, vector.y))
 }
 
 /// The cells of a grid of this `shape` that are `ring` columns or rows from the `middle` one.

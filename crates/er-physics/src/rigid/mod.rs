@@ -8,14 +8,15 @@ mod sight;
 mod unbuilt;
 mod world;
 
-use er_lanes::{LANES, LaneSet, Lanes, Vec2};
+use er_lanes::{LANES, LaneSet, Vec2};
 use rapier2d::prelude::Vector;
 
 pub use self::linkage::{Hinge, Linkage, Rod};
 use self::sight::Sights;
 use self::world::{RigidWorld, Scale};
 use crate::bodies::{Bodies, NOWHERE};
-use crate::engine::{Engine, Fan, Gaze, RAYS, Stroke, Touch};
+use crate::engine::{Engine, Gaze, Stroke, Touch};
+use crate::fans::Bank;
 use crate::scene::Scene;
 use crate::{Disc, Pose, Setup};
 
@@ -86,9 +87,9 @@ impl Engine for Rigid {
         }
     }
 
-    fn cast(&mut self, live: LaneSet, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
+    fn cast(&mut self, live: LaneSet, robot: usize, banks: &mut [Bank]) {
         for lane in live {
-            self.world(lane).cast(lane, robot, fans, distances);
+            banks.iter_mut().for_each(|bank| self.world(lane).cast(lane, robot, bank));
         }
     }
 

@@ -1,27 +1,28 @@
 //! Short rays in a rapier world, cast by parry at the robot's neighbours.
 
-use er_lanes::Lanes;
 use rapier2d::prelude::Ray;
 
 use super::to_rapier;
 use super::world::RigidWorld;
-use crate::engine::{Fan, LOOK_BEHIND, RAYS};
+use crate::fans::{Bank, Fan, LOOK_BEHIND};
 
 impl RigidWorld {
-    pub fn cast(&self, lane: usize, robot: usize, fans: &[Fan], distances: &mut [[Lanes; RAYS]]) {
+    pub fn cast(&self, lane: usize, robot: usize, bank: &mut Bank) {
         let (pose, robot) = (self.pose(robot), &self.robots[robot]);
         let behind = robot.chassis.radius * LOOK_BEHIND;
-        for (fan, distances) in fans.iter().zip(&mut *distances) {
-            distances.iter_mut().for_each(|distance| distance[lane] = fan.range[lane]);
+        for at in 0..bank.count {
+            let place = bank.place(lane, at);
+            bank.distances.iter_mut().for_each(|distances| distances[place] = bank.range[place]);
         }
         for near in &robot.neighbours {
             let collider = &self.physics.colliders[near.collider];
             let towards = near.towards.seen_along(pose.heading);
-            for (fan, distances) in fans.iter().zip(&mut *distances) {
-                let origin = fan.origin.get(lane);
+            for at in 0..bank.count {
+                let (Fan { origin, directions, .. }, place) =
+                    (bank.get(lane, at), bank.place(lane, at));
                 let gap = near.distance - origin.dot(towards);
-                for (direction, distance) in fan.directions.iter().zip(distances) {
-                    let (direction, distance) = (direction.get(lane), &mut distance[lane]);
+                for (direction, distances) in directions.into_iter().zip(&mut bank.distances) {
+                    let distance = &mut distances[place];
                     if gap > 0.0 && direction.dot(towards) * *distance < gap {
                         continue;
                     }

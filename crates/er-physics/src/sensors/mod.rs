@@ -150,7 +150,7 @@ impl Rings {
         for (kind, reader) in &mut self.readers {
             let sights = match reader {
                 Reader::Cones(cones) => {
-                    engine.cast(LaneSet::only(lane), robot, &cones.fans, &mut cones.distances);
+                    engine.cast(LaneSet::only(lane), robot, &mut cones.banks);
                     cones.sights(lane)
                 }
                 Reader::Eyes(eyes) => {
@@ -185,7 +185,7 @@ impl Rings {
         for (_, reader) in &mut self.readers {
             match reader {
                 Reader::Cones(cones) => {
-                    engine.cast(live, robot, &cones.fans, &mut cones.distances);
+                    engine.cast(live, robot, &mut cones.banks);
                     cones.read(simd, report);
                 }
                 Reader::Eyes(eyes) => {

@@ -6,7 +6,8 @@ use er_lanes::maths::turns;
 use er_lanes::{LANES, LaneSet, Lanes, Real, Seed, Simd, Vec2, Wide, dispatch};
 
 use super::{Probe, Report, Sight};
-use crate::engine::{Engine, Fan, Gaze, RAYS, Sheaf};
+use crate::engine::{Engine, Gaze, Sheaf};
+use crate::fans::{Bank, FANS, Fan, RAYS};
 use crate::geometry::pseudo_angle;
 use crate::ring::Mount;
 use crate::{Ring, RingKind, World};
@@ -22,7 +23,7 @@ pub(super) struct Eyes {
     headroom: Option<(f32, Vec<Lanes>)>,
     gaze: Gaze,
     /// If there are any, they take the place of the gaze. A spare ray repeats the last.
-    fans: Vec<Fan>,
+    banks: Vec<Bank>,
     /// What was met, ray by ray.
     distances: Vec<Lanes>,
     shades: Vec<Lanes>,
@@ -57,10 +58,11 @@ impl Eyes {
                 sheaves: std::array::from_fn(|_| vec![Sheaf::default(); rays.div_ceil(LANES)]),
                 range: 0.0,
             },
-            fans: vec![
-                Fan::default();
-                if kind.is_fanned(ring, radius) { rays.div_ceil(RAYS) } else { 0 }
-            ],
+            banks: Bank::enough_for(if kind.is_fanned(ring, radius) {
+                rays.div_ceil(RAYS)
+            } else {
+                0
+            }),
             distances: vec![Lanes::ZERO; rays.next_multiple_of(RAYS)],
             shades: vec![Lanes::ZERO; if wants_shades { rays } else { 0 }],
             order,
@@ -76,13 +78,16 @@ impl Eyes {
             edge[lane] = (mounts[probe.number].spread / 720.0).max(f32::MIN_POSITIVE);
         }
         let directions = directions(&self.probes, self.rays_each, mounts);
-        for (fan, first) in self.fans.iter_mut().zip((0..).step_by(RAYS)) {
+        for fan in 0..self.banks.iter().map(|bank| bank.count).sum() {
+            let directions =
+                std::array::from_fn(|ray| directions[(fan * RAYS + ray).min(directions.len() - 1)]);
             // Just past its range, so that a ray which meets nothing reads exactly so.
-            fan.range[lane] = (radius + self.longest_range) * 1.001;
-            fan.directions
-                .iter_mut()
-                .zip(first..)
-                .for_each(|(own, ray)| own.set(lane, directions[ray.min(directions.len() - 1)]));
+            let range = (radius + self.longest_range) * 1.001;
+            self.banks[fan / FANS].set(
+                lane,
+                fan % FANS,
+                Fan { origin: Vec2::default(), directions, range },
+            );
         }
         let directions: Vec<_> = self.order.iter().map(|&ray| directions[ray]).collect();
         self.gaze.sheaves[lane] = directions.chunks(LANES).map(Sheaf::new).collect();
@@ -90,10 +95,10 @@ impl Eyes {
 
     #[inline]
     pub fn look(&mut self, live: LaneSet, robot: usize, engine: &mut dyn Engine) {
-        if self.fans.is_empty() {
+        if self.banks.is_empty() {
             engine.look(live, robot, &mut self.gaze);
         } else {
-            engine.cast(live, robot, &self.fans, self.distances.as_chunks_mut().0);
+            engine.cast(live, robot, &mut self.banks);
         }
     }
 
@@ -102,10 +107,11 @@ impl Eyes {
             let (sheaf, probe) =
                 (&self.gaze.sheaves[lane][slot / LANES], &self.probes[ray / self.rays_each]);
             let (direction, radius) = (sheaf.directions.get(slot % LANES), self.radius[lane]);
-            let reach = if self.fans.is_empty() {
+            let reach = if self.banks.is_empty() {
                 sheaf.distances[slot % LANES]
             } else {
-                self.distances[ray][lane]
+                let bank = &self.banks[ray / RAYS / FANS];
+                bank.distances[ray % RAYS][bank.place(lane, ray / RAYS % FANS)]
             }
             .clamp(radius, radius + 1.0 / probe.inverse_range[lane]);
             (probe, [direction * radius, direction * reach])
@@ -135,8 +141,21 @@ impl Eyes {
 
     #[inline(always)]
     fn respond<S: Simd>(&mut self, simd: S, report: &mut Report) {
-        if self.fans.is_empty() {
+        if self.banks.is_empty() {
             self.collect::<S, false>(simd);
+        }
+        for (bank, fans) in
+            self.banks.iter().zip(self.distances.as_chunks_mut::<RAYS>().0.chunks_mut(FANS))
+        {
+            for (ray, distances) in bank.distances.iter().enumerate() {
+                let mut pairs = [Wide::splat(simd, 0.0); FANS];
+                for (pair, value) in pairs.iter_mut().enumerate() {
+                    *value = distances.pair(simd, pair);
+                }
+                for (fan, &lanes) in fans.iter_mut().zip(&bank.by_fan(pairs)) {
+                    fan[ray].store(lanes);
+                }
+            }
         }
         if self.gaze.wants_shades {
             self.collect::<S, true>(simd);

@@ -55,9 +55,8 @@ impl Film {
             }
             frames.push(Frame { step: trace.step(), parts: trace.parts(), values });
             if frames.len() > most {
-                frames[1..].chunks_exact_mut(2).for_each(|pair| {
-                    let (dropped, kept) = pair.split_at_mut(1);
-                    carry_events(&dropped[0].values, &mut kept[0].values);
+                frames[1..].as_chunks_mut().0.iter_mut().for_each(|[dropped, kept]| {
+                    carry_events(&dropped.values, &mut kept.values);
                 });
                 (frames, stride) = (frames.into_iter().step_by(2).collect(), stride * 2);
             }
