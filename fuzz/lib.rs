@@ -83,7 +83,7 @@ static PLAN: LazyLock<Plan> =
 /// The last four bytes are made a true checksum, which a fuzzer could not guess.
 fn checkpoint(bytes: &[u8]) -> bool {
     let (folder, body) = (TempDir::new().unwrap(), &bytes[..bytes.len().saturating_sub(4)]);
-    for name in ["scenario.toml", "champion.json", "summary.json", "trials.csv"] {
+    for name in ["scenario.toml", "champion.json", "summary.json", "trials.csv", "progress.csv"] {
         fs::copy(finished_run().join(name), folder.path().join(name)).unwrap();
     }
     fs::write(

@@ -1,7 +1,7 @@
 use er_lanes::Seed;
 use er_physics::{
-    EngineKind, Maze, Object, Place, Robot, Setup, Shape, Simulation, State, Wall, WallKind, World,
-    Zone,
+    EngineKind, Maze, Object, Place, RingKind, Robot, Sensor, Setup, Shape, Simulation, State,
+    Wall, WallKind, World, Zone,
 };
 
 use crate::{FORWARD, RADIUS, assert_near, both, khepera, wall};
@@ -153,6 +153,7 @@ fn a_scrum_goes_the_same_way_however_many_bystanders_there_are() {
             .chain((0..bystanders).map(|index| at(index, 12, 0.1, 2.5)));
         let robots = places.zip(0..).map(|(place, index)| Robot {
             name: format!("r{index}"),
+            inputs: (0..8).map(|number| Sensor::Ring(RingKind::Infrared, number)).collect(),
             place,
             ..khepera(0.0, 0.0, 0.7)
         });
@@ -172,6 +173,7 @@ fn a_scrum_goes_the_same_way_however_many_bystanders_there_are() {
         history
     };
     let alone = scrum(0);
-    assert!(alone.iter().filter(|&&reading| reading > 0.5).count() > 1000);
+    let close = alone.iter().filter(|&&reading| reading > 0.5).count();
+    assert!(close > 1000, "{close} of {}", alone.len());
     assert!(alone == scrum(120));
 }

@@ -99,6 +99,16 @@ fn maxq_takes_the_nearer_door_unless_it_is_told_and_the_machines_take_the_better
 }
 
 #[test]
+fn a_share_of_the_reward_changes_what_a_subtask_sees_and_not_the_total() {
+    let (mdp, mut subtasks) = two_doors();
+    // The root keeps 10 for the nearer door, so the step to it costs the subtask 11.
+    subtasks[0].share = (0..8).map(|state| if state == 7 { 10.0 } else { 0.0 }).collect();
+    let learner = trained(maxq(&graph(&mdp, subtasks), discounted(1.0)), &mdp, 100, 500);
+    assert_eq!(score(&learner, &mdp), -4.0);
+    assert_near(table(learner.policy()).values[0], -4.0, 1.0);
+}
+
+#[test]
 fn an_ordered_subtask_has_no_choice() {
     let mdp = corridor(3);
     let stagger = Subtask {
