@@ -44,10 +44,11 @@ pub fn rewrite(shell: &Shell, er: &Path, resume: bool) -> Result<()> {
         } else {
             String::new()
         };
+        let seconds = if seconds < 0.1 { "under 0.1".to_owned() } else { format!("{seconds:.1}") };
         writeln!(
             page,
             "| <img src=\"gallery/{name}.svg\" alt=\"{name}\" width=\"320\"> | [{title}](../scenarios/{name}.toml)<br>`er run {name}`<br>\
-             Test fitness {fitness:.3}{success}, after {seconds:.1} CPU-seconds. |"
+             Test fitness {fitness:.3}{success}, after {seconds} CPU-seconds. |"
         )?;
     }
     Ok(shell.write_file("docs/gallery.md", page)?)

@@ -9,7 +9,9 @@ use xshell::{Shell, cmd};
 
 const ENGINES: [&str; 2] = ["fast", "rigid"];
 /// A search is made longer until it takes about this many seconds.
-const PATIENCE: f64 = 1.0;
+const PATIENCE: f64 = 0.8;
+/// Each figure is the best of this many.
+const ROUNDS: usize = 3;
 
 /// Changes to `reference`: a name, and its overrides. Larger worlds are as crowded as smaller ones.
 const SHAPES: [(&str, &str); 22] = [
@@ -101,9 +103,12 @@ fn number(report: &Value, key: &str) -> Result<f64> {
 
 fn bench(shell: &Shell, er: &Path, name: &str, engine: &str, changes: &str) -> Result<f64> {
     let changes = overrides(changes);
-    let report =
-        cmd!(shell, "{er} bench {name} --engine {engine} --seconds 0.5 --json {changes...}");
-    number(&report.ignore_stderr().read()?.parse()?, "steps_per_cpu_second")
+    let bench =
+        cmd!(shell, "{er} bench {name} --engine {engine} --seconds 0.3 --json {changes...}")
+            .ignore_stderr();
+    let rate =
+        |best: f64, _| Ok(best.max(number(&bench.read()?.parse()?, "steps_per_cpu_second")?));
+    (0..ROUNDS).try_fold(0.0, rate)
 }
 
 /// The rate of a search on one thread, and the seconds that the command takes for all else: starting, testing and its report.
@@ -122,13 +127,24 @@ fn whole_run(shell: &Shell, er: &Path, changes: &str) -> Result<(f64, f64)> {
             clock.elapsed().as_secs_f64(),
         ])
     };
-    let (first, mut generations) = (run(1.0)?, 2.0);
-    loop {
-        let longer = run(generations)?;
-        let (steps, seconds) = (longer[0] - first[0], longer[1] - first[1]);
-        if seconds > PATIENCE / 2.0 {
-            return Ok((steps / seconds, (first[2] - seconds / (generations - 1.0)).max(0.0)));
-        }
-        generations = (generations * (PATIENCE / seconds.max(0.0)).min(10.0)).ceil();
+    // A slow one is long enough to be steady.
+    let best = |generations: f64| -> Result<[f64; 3]> {
+        let one = run(generations)?;
+        let mut others =
+            (1..if one[2] < 5.0 * PATIENCE { ROUNDS } else { 0 }).map(|_| run(generations));
+        others.try_fold(one, |[steps, cpu, wall], other| {
+            other.map(|it| [steps, cpu.min(it[1]), wall.min(it[2])])
+        })
+    };
+    let (first, mut generations) = (best(1.0)?, 2.0);
+    // A search that is a small part of its run would be lost in the noise.
+    let wanted = PATIENCE.max(first[1] / 2.0);
+    while let seconds = run(generations)?[1] - first[1]
+        && seconds < wanted / 2.0
+    {
+        generations = (generations * (wanted / seconds.max(0.0)).min(10.0)).ceil();
     }
+    let longer = best(generations)?;
+    let (steps, seconds) = (longer[0] - first[0], longer[1] - first[1]);
+    Ok((steps / seconds, (first[2] - seconds / (generations - 1.0)).max(0.0)))
 }

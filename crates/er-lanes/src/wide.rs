@@ -59,19 +59,32 @@ impl<S: Simd> Wide<S> {
         self.0.reduce_min()
     }
 
-    /// Swaps rows with lanes: lane `j` of row `i` becomes lane `i` of row `j`.
+    /// Swaps rows with lanes: lane `j` of the `row` with the index `i` becomes lane `i` of the row `j` that is given to `take`.
     #[inline(always)]
-    pub fn transpose(mut rows: [Self; LANES]) -> [Self; LANES] {
-        // Each perfect shuffle moves one bit of the row's number into the lane's.
-        for _ in 0..LANES.ilog2() {
-            let before = rows;
-            for row in 0..LANES / 2 {
-                let (upper, lower) = (before[row].0, before[row + LANES / 2].0);
-                (rows[2 * row].0, rows[2 * row + 1].0) =
-                    (upper.zip_low(lower), upper.zip_high(lower));
-            }
+    pub fn transpose<'a>(
+        simd: S,
+        row: impl Fn(usize) -> &'a Lanes,
+        mut take: impl FnMut(usize, &Lanes),
+    ) {
+        // Each perfect shuffle moves one bit of the row's number into the lane's. Four rows can have two in registers.
+        let (mut halfway, mut done) = ([Lanes::ZERO; LANES], [Lanes::ZERO; 4]);
+        for (first, four) in halfway.as_chunks_mut().0.iter_mut().enumerate() {
+            Self::shuffle_twice(simd, [0, 4, 8, 12].map(|down| row(first + down)), four);
         }
-        rows
+        for first in 0..4 {
+            Self::shuffle_twice(simd, [0, 4, 8, 12].map(|down| &halfway[first + down]), &mut done);
+            done.iter().enumerate().for_each(|(at, lanes)| take(4 * first + at, lanes));
+        }
+    }
+
+    #[inline(always)]
+    fn shuffle_twice(simd: S, [a, b, c, d]: [&Lanes; 4], into: &mut [Lanes; 4]) {
+        let (a, b, c, d) = (a.load(simd).0, b.load(simd).0, c.load(simd).0, d.load(simd).0);
+        let (low, high) = ([a.zip_low(c), b.zip_low(d)], [a.zip_high(c), b.zip_high(d)]);
+        into[0].store(Self(low[0].zip_low(low[1])));
+        into[1].store(Self(low[0].zip_high(low[1])));
+        into[2].store(Self(high[0].zip_low(high[1])));
+        into[3].store(Self(high[0].zip_high(high[1])));
     }
 }
 

@@ -111,13 +111,11 @@ impl LaneWeights {
                 );
             }
             for (vector, units) in units.chunks_mut(LANES).enumerate() {
-                let mut rows = [Wide::splat(simd, 0.0); LANES];
-                for (row, sums) in rows.iter_mut().zip(&sums) {
-                    *row = sums[vector].load(simd);
-                }
-                for (unit, sum) in units.iter_mut().zip(Wide::transpose(rows)) {
-                    unit.store(sum);
-                }
+                Wide::transpose(
+                    simd,
+                    |lane| &sums[lane][vector],
+                    |at, sums| units.get_mut(at).into_iter().for_each(|unit| *unit = *sums),
+                );
             }
         }
     }

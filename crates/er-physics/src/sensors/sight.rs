@@ -128,14 +128,14 @@ impl Eyes {
     #[inline(always)]
     fn collect<S: Simd, const SHADES: bool>(&mut self, simd: S) {
         for (sheaf, rays) in self.order.chunks(LANES).enumerate() {
-            let mut rows = [Wide::splat(simd, 0.0); LANES];
-            for (row, sheaves) in rows.iter_mut().zip(&self.gaze.sheaves) {
-                *row = if SHADES { &sheaves[sheaf].shades } else { &sheaves[sheaf].distances }
-                    .load(simd);
-            }
-            for (&ray, &lanes) in rays.iter().zip(&Wide::transpose(rows)) {
-                if SHADES { &mut self.shades[ray] } else { &mut self.distances[ray] }.store(lanes);
-            }
+            let (sheaves, by_ray) =
+                (&self.gaze.sheaves, if SHADES { &mut self.shades } else { &mut self.distances });
+            let row = |lane: usize| {
+                if SHADES { &sheaves[lane][sheaf].shades } else { &sheaves[lane][sheaf].distances }
+            };
+            Wide::transpose(simd, row, |at, lanes| {
+                rays.get(at).into_iter().for_each(|&ray| by_ray[ray] = *lanes)
+            });
         }
     }
 
