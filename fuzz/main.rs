@@ -6,4 +6,6 @@ use std::sync::LazyLock;
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("ER_PARSER").unwrap_or_default());
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = er_fuzz::feed(&PARSER, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    er_fuzz::feed(&PARSER, bytes);
+});

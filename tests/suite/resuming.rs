@@ -204,6 +204,28 @@ fn a_signal_saves_the_run_and_says_how_to_go_on() {
 }
 
 #[test]
+fn a_process_that_is_killed_outright_resumes_to_the_same_bytes() {
+    let (desk, long) = (Desk::new(), "search.generations=3000");
+    desk.er("run tiny.toml --out whole", &[long]).done();
+    let mut er = std::process::Command::new(env!("CARGO_BIN_EXE_er-under-test"));
+    let mut run = er
+        .args(["run", "tiny.toml", "--out=killed", "--set", long])
+        .current_dir(&desk.0)
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    while !desk.has("killed/progress.csv") && run.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert!(!desk.has("killed/summary.json"));
+    desk.er("resume killed", &[]).done();
+    for name in ["progress.csv", "champion.json"] {
+        assert!(desk.read(&format!("killed/{name}")) == desk.read(&format!("whole/{name}")));
+    }
+}
+
+#[test]
 fn verify_says_identical_or_where_a_run_first_differs() {
     let desk = Desk::new();
     desk.interrupt("out", &[4]);

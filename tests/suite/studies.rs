@@ -244,3 +244,11 @@ fn a_condition_may_have_its_own_number_of_seeds() {
     desk.er("study study.toml --out study", &[]).done();
     assert_eq!(desk.read("study/results.csv").lines().count(), 8);
 }
+
+#[test]
+fn settings_with_no_effect_and_seeds_that_are_left_out_are_pointed_out() {
+    let desk = Desk::new();
+    desk.write("idle.toml", "scenario = 'tiny.toml'\nseeds = 2\ngrid.search.es.sigma = [0.1, 0.2]");
+    desk.er("study idle.toml --seeds 3", &[]).ends(0, &["agree in every measure"]);
+    desk.er("study idle.toml", &[]).ends(0, &["runs of more seeds"]);
+}

@@ -129,3 +129,14 @@ fn a_faulty_team_or_ring_is_refused_with_the_cause() {
         desk.er("check race.toml", &[change]).ends(2, &[phrase]);
     }
 }
+
+#[test]
+fn a_formula_that_reads_a_sensor_changes_nothing_that_the_robots_do() {
+    let crowd =
+        ["robot={count=14,inputs=['bumper'],body.mass=[0.01,5]}", "trial={steps=150,stop=false}"];
+    let [plain, watched] = ["0", "ir.0"].map(|term| {
+        let term = format!("trial.terms.watched='mean({term})'");
+        crate::driving_ahead(crate::TINY, &[crowd[0], crowd[1], &term]).map(|it| it.fitness)
+    });
+    assert_eq!(plain, watched);
+}

@@ -18,7 +18,13 @@ pub fn run(shell: &Shell, seconds: u32) -> Result<()> {
         let (corpus, seconds) =
             (shell.create_dir("target/fuzz/corpus")?.join(parser), seconds.to_string());
         shell.create_dir(&corpus)?;
-        let limits = ["-timeout=5", "-rss_limit_mb=1000", "-verbosity=0", "-print_final_stats=1"];
+        let limits = [
+            "-timeout=5",
+            "-rss_limit_mb=1000",
+            "-verbosity=0",
+            "-print_funcs=0",
+            "-print_final_stats=1",
+        ];
         let fuzz = cmd!(
             shell,
             "cargo fuzz run {options...} parsers {corpus} {samples} -- {limits...} -max_total_time={seconds} -artifact_prefix={samples}/"

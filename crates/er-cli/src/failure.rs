@@ -78,7 +78,7 @@ impl From<Error> for Failure {
                 return Self { origin: Some(error.origin), ..failure };
             }
             Error::Occupied(ref path) if RunFolder::open(path).is_ok() && !RunFolder::is_finished(path) => {
-                (BAD_INPUT, format!("it holds an unfinished run; {}", how_to_continue(path)))
+                (BAD_INPUT, format!("it holds an unfinished run; to start afresh, delete it or name another with --out; otherwise, {}", how_to_continue(path)))
             }
             Error::Occupied(_) => (BAD_INPUT, "name another folder with --out".to_owned()),
             Error::Unreadable { ref path, .. } if StudyFolder::is_at(path) => {

@@ -17,7 +17,7 @@ pub(crate) struct Bins {
     /// For each disc, the next in its cell.
     nexts: Vec<Option<u16>>,
     /// The greatest radius.
-    pub widest: f32,
+    widest: f32,
 }
 
 impl Bins {

@@ -155,17 +155,26 @@ impl Setup {
         first..first + self.robots[team].count
     }
 
-    /// The range of a team's infrared sensors, or 0 if none is read.
+    /// The longest range of a team's short rays, or 0 if none is read.
     pub(crate) fn longest_fan(&self, team: usize) -> f32 {
+        self.longest_fan_among(team, self.readings(team, 0).map(|(sensor, _)| sensor))
+    }
+
+    /// The same for only these `sensors`.
+    pub(crate) fn longest_fan_among(
+        &self,
+        team: usize,
+        sensors: impl Iterator<Item = Sensor>,
+    ) -> f32 {
         let Robot { rings, body, .. } = &self.robots[team];
-        let is_read = |kind| {
-            self.readings(team, 0)
-                .any(|(sensor, _)| matches!(sensor, Sensor::Ring(own, _) if own == kind))
+        let range = |sensor| match sensor {
+            Sensor::Ring(kind, _) => rings
+                .get(&kind)
+                .filter(|ring| kind.is_fanned(ring, body.radius.high))
+                .map(|ring| ring.range.high),
+            _ => None,
         };
-        let fanned = rings
-            .iter()
-            .filter(|&(&kind, ring)| kind.is_fanned(ring, body.radius.high) && is_read(kind));
-        fanned.map(|(_, ring)| ring.range.high).fold(0.0, f32::max)
+        sensors.filter_map(range).fold(0.0, f32::max)
     }
 
     /// The farthest that a wheel of `robot` can roll in a step.

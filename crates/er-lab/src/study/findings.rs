@@ -1,11 +1,13 @@
 //! A study's results, and what they show.
 
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::results::Measure;
 use super::{RunResult, Study, StudyFolder, Verdict};
+use crate::RunFolder;
 use crate::statistics::{Estimate, RankTest, Sample, holm};
 
 /// With more conditions than this, each is compared with the first that has values, and not with every other.
@@ -142,6 +144,7 @@ impl Findings {
         {
             tracing::warn!("the tournament across runs could not be held: {error}");
         }
+        warn_of_oddities(study, folder, &results);
         let failure = |run: &RunResult| {
             let condition = study.conditions[run.condition].name.clone();
             Some(Failed { condition, seed: run.seed, error: run.values.as_ref().err()?.clone() })
@@ -245,5 +248,30 @@ impl Findings {
         let comparisons =
             Comparison::family(pairs.map(|pair| pair.map(|at| (samples[at].0, &samples[at].1))));
         Analysis { conditions: samples.iter().map(middle).collect(), comparisons, measure }
+    }
+}
+
+/// Says what would make the tables mislead.
+fn warn_of_oddities(study: &Study, folder: &StudyFolder, results: &[RunResult]) {
+    let mut conditions = 0..study.conditions.len();
+    if conditions.any(|at| RunFolder::is_finished(&folder.run(study, at, study.seeds(at).end))) {
+        tracing::warn!(
+            "the folder has runs of more seeds, which these tables leave out; raise `--seeds` to count them"
+        );
+    }
+    let mut known = HashMap::new();
+    for runs in results.chunk_by(|a, b| a.condition == b.condition).filter(|runs| runs.len() > 1) {
+        let values = runs.iter().filter_map(|run| run.values.as_ref().ok()).flatten();
+        let (bits, name): (Vec<_>, _) = (
+            values.map(|value| value.to_bits()).collect(),
+            &study.conditions[runs[0].condition].name,
+        );
+        if !bits.is_empty()
+            && let Some(twin) = known.insert(bits, name)
+        {
+            tracing::warn!(
+                "`{twin}` and `{name}` agree in every measure of every seed; do their settings have any effect?"
+            );
+        }
     }
 }

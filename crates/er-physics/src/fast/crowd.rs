@@ -57,7 +57,10 @@ impl Crowd {
         let count = setup.robot_count();
         let radii = || setup.robots.iter().map(|robot| robot.body.radius.high);
         let reaches = radii().enumerate().map(|(team, own)| reach(own, setup.longest_fan(team)));
-        let far = reaches.fold(0.0, f32::max) + radii().fold(0.0, f32::max);
+        let widest = radii().fold(0.0, f32::max);
+        // A third can push a robot as far as its radius, so two that are two radii from touching may yet meet.
+        let far =
+            reaches.fold(0.0, f32::max).max(if count > 2 { 3.04 * widest } else { 0.0 }) + widest;
         Self {
             far,
             acquaintances: Acquaintances::new(count, far),

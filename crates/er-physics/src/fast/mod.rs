@@ -27,7 +27,7 @@ use crate::engine::{Engine, Gaze, Stroke, Touch, reach};
 use crate::fans::Bank;
 use crate::gripper::{FINGER_SPAN, open_fingers};
 use crate::scene::Scene;
-use crate::{Disc, ObjectKind, Pose, Setup};
+use crate::{Disc, Pose, Setup};
 
 pub(crate) struct Fast {
     bodies: Bodies,
@@ -38,8 +38,6 @@ pub(crate) struct Fast {
     fresh: LaneSet,
     /// Only if there are several robots.
     crowd: Option<Crowd>,
-    /// Whether each object can be pushed, or nothing if none can.
-    loose: Vec<bool>,
     /// Of the objects, and then of the robots.
     shades: Vec<Lanes>,
     panorama: Panorama,
@@ -48,19 +46,16 @@ pub(crate) struct Fast {
 
 impl Fast {
     pub fn new(setup: &Setup) -> Self {
-        let loose: Vec<_> =
-            setup.object_slots().map(|object| object.kind != ObjectKind::Fixed).collect();
         let bodies = Bodies::new(setup);
         Self {
             surroundings: setup.members().map(|_| Surroundings::default()).collect(),
             longest_fans: setup.members().map(|(team, _)| setup.longest_fan(team)).collect(),
             fresh: LaneSet::NONE,
             crowd: (bodies.poses.len() > 1).then(|| Crowd::new(setup)),
-            loose: if loose.contains(&true) { loose } else { Vec::new() },
             shades: vec![Lanes::ZERO; bodies.objects.len() + bodies.poses.len()],
             bodies,
             panorama: Panorama::default(),
-            floor: Floor::default(),
+            floor: Floor::new(setup),
         }
     }
 
@@ -113,7 +108,7 @@ impl Fast {
 
             let touched = touched.lanes();
             touch.anything |= touched;
-            if !self.loose.is_empty() && !touched.is_empty() {
+            if self.floor.has_loose() && !touched.is_empty() {
                 let mut targets = Vec2::<Lanes>::default();
                 targets.store(target.position);
                 for lane in touched {
@@ -134,11 +129,11 @@ impl Fast {
         let (own, bodies) = (&self.surroundings[robot], &mut self.bodies);
         let body = Disc { centre: target, radius: bodies.radii[robot][lane] };
         let meets = |object: usize| {
-            self.loose[object] && body.is_within(0.0, bodies.objects[object].get(lane))
+            self.floor.is_loose[object] && body.is_within(0.0, bodies.objects[object].get(lane))
         };
         let has_met = bodies.bins[lane].around(body).any(meets);
         if has_met {
-            self.floor.load(lane, body, &own.all_walls[lane], bodies, &self.loose, Some(robot));
+            self.floor.load(lane, body, &own.all_walls[lane], bodies, Some(robot));
             bodies.poses[robot]
                 .position
                 .set(lane, self.floor.advance(own.area.centre.get(lane), body));
@@ -254,14 +249,7 @@ impl Engine for Fast {
     fn put(&mut self, lane: usize, object: usize, centre: Option<Vec2>) {
         shift(&mut self.bodies, &mut self.surroundings, lane, object, centre.unwrap_or(NOWHERE));
         if let Some(disc) = self.bodies.object(lane, object) {
-            self.floor.load(
-                lane,
-                disc,
-                &self.surroundings[0].all_walls[lane],
-                &self.bodies,
-                &self.loose,
-                None,
-            );
+            self.floor.load(lane, disc, &self.surroundings[0].all_walls[lane], &self.bodies, None);
             self.floor.set_down(object);
             self.settle(lane);
         }

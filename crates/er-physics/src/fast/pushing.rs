@@ -5,9 +5,9 @@ use std::sync::Arc;
 use er_lanes::Vec2;
 
 use super::contact::Obstacles;
-use crate::Disc;
 use crate::bodies::{Bodies, NOWHERE};
 use crate::walls::Walls;
+use crate::{Disc, ObjectKind, Setup};
 
 /// The longest row of discs that can be pushed. A longer one stands like a wall.
 const LONGEST_ROW: usize = 4;
@@ -15,6 +15,9 @@ const LONGEST_ROW: usize = 4;
 /// A plain copy of some of one lane's obstacles.
 #[derive(Default)]
 pub(super) struct Floor {
+    /// Whether each of all the objects can be pushed, and the greatest radius of those that can.
+    pub is_loose: Vec<bool>,
+    widest: f32,
     walls: Arc<Walls>,
     /// The `objects` with these numbers, and then the robots.
     discs: Vec<Disc>,
@@ -24,6 +27,20 @@ pub(super) struct Floor {
 }
 
 impl Floor {
+    pub fn new(setup: &Setup) -> Self {
+        let loose = setup.object_slots().filter(|object| object.kind != ObjectKind::Fixed);
+        Self {
+            is_loose: setup.object_slots().map(|object| object.kind != ObjectKind::Fixed).collect(),
+            widest: loose.map(|object| object.radius.high).fold(0.0, f32::max),
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn has_loose(&self) -> bool {
+        self.widest > 0.0
+    }
+
     /// Copies all that a push by `body` could come to, but for the robot that is `pushing`.
     pub fn load(
         &mut self,
@@ -31,17 +48,14 @@ impl Floor {
         body: Disc,
         walls: &Arc<Walls>,
         bodies: &Bodies,
-        loose: &[bool],
         pushing: Option<usize>,
     ) {
         self.walls.clone_from(walls);
         // Each of a row adds its width, and moves by up to its radius.
-        let radius = 3.0 * (body.radius + bodies.bins[lane].widest * (LONGEST_ROW + 1) as f32);
+        let radius = 3.0 * (body.radius + self.widest * (LONGEST_ROW + 1) as f32);
         bodies.find(lane, Disc { radius, ..body }, &mut self.objects);
         self.loose.clear();
-        self.loose.extend(
-            (0..self.objects.len()).filter(|&at| loose.get(self.objects[at]) == Some(&true)),
-        );
+        self.loose.extend((0..self.objects.len()).filter(|&at| self.is_loose[self.objects[at]]));
         self.discs.clear();
         self.discs.extend(self.objects.iter().map(|&object| bodies.objects[object].get(lane)));
         let others = bodies.hulls(lane).filter(|&(robot, _)| Some(robot) != pushing);

@@ -13,12 +13,12 @@ use rapier2d::prelude::Vector;
 
 pub use self::linkage::{Hinge, Linkage, Rod};
 use self::sight::Sights;
-use self::world::{RigidWorld, Scale};
+use self::world::{Horizon, RigidWorld, Scale};
 use crate::bodies::{Bodies, NOWHERE};
 use crate::engine::{Engine, Gaze, Stroke, Touch};
 use crate::fans::Bank;
 use crate::scene::Scene;
-use crate::{Disc, Pose, Setup};
+use crate::{Disc, Pose, Robot, Setup};
 
 pub(crate) struct Rigid {
     /// Each is built afresh for its trial, since rapier's contact caches carry history.
@@ -26,7 +26,7 @@ pub(crate) struct Rigid {
     /// A copy of where rapier has things.
     bodies: Bodies,
     scale: Scale,
-    longest_fans: Vec<f32>,
+    horizons: Vec<Horizon>,
     sights: Sights,
 }
 
@@ -36,11 +36,17 @@ impl Rigid {
             stroke_time: setup.step.high / setup.strokes(),
             longest_stroke: setup.longest_travel() / setup.strokes(),
         };
+        let horizon = |(team, robot): (usize, &Robot)| Horizon {
+            of_rays: setup.longest_fan(team).max(2.0 * scale.longest_stroke),
+            of_solver: setup
+                .longest_fan_among(team, robot.inputs.iter().copied())
+                .max(2.0 * scale.longest_stroke),
+        };
         Self {
             worlds: Default::default(),
             bodies: Bodies::new(setup),
             scale,
-            longest_fans: setup.members().map(|(team, _)| setup.longest_fan(team)).collect(),
+            horizons: setup.members().map(horizon).collect(),
             sights: Sights::default(),
         }
     }
@@ -67,7 +73,7 @@ const IS_RESET: &str = "a lane is reset before it is used";
 
 impl Engine for Rigid {
     fn reset(&mut self, lane: usize, scene: &Scene) {
-        self.worlds[lane] = Some(Box::new(RigidWorld::new(scene, self.scale, &self.longest_fans)));
+        self.worlds[lane] = Some(Box::new(RigidWorld::new(scene, self.scale, &self.horizons)));
         self.sights.reset(lane, &scene.walls);
         self.bodies.reset(lane, scene);
         self.change(lane, |_| ());

@@ -28,6 +28,14 @@ pub(super) struct Scale {
     pub longest_stroke: f32,
 }
 
+/// How far past a robot's rim an obstacle is a [`Neighbour`], and how far it counts towards the solver's effort.
+#[derive(Clone, Copy)]
+pub(super) struct Horizon {
+    pub of_rays: f32,
+    /// This leaves out sensors that only formulas read, so that watching a robot never changes what it does.
+    pub of_solver: f32,
+}
+
 /// An obstacle within the robot's reach. Being convex, it lies wholly beyond the line that is
 /// `distance` from the robot's centre and square to `towards`.
 pub(super) struct Neighbour {
@@ -44,7 +52,7 @@ pub(super) struct Vehicle {
     pub body: RigidBodyHandle,
     hull: ColliderHandle,
     pub chassis: Chassis,
-    longest_fan: f32,
+    horizon: Horizon,
     pub neighbours: Vec<Neighbour>,
 }
 
@@ -62,7 +70,7 @@ pub(super) struct RigidWorld {
 }
 
 impl RigidWorld {
-    pub fn new(scene: &Scene, scale: Scale, longest_fans: &[f32]) -> Self {
+    pub fn new(scene: &Scene, scale: Scale, horizons: &[Horizon]) -> Self {
         let radii = scene.robots.iter().map(|start| start.chassis.radius);
         let length_unit = 2.0 * radii.fold(f32::MAX, f32::min);
         let mut physics = PhysicsWorld {
@@ -90,14 +98,14 @@ impl RigidWorld {
             ..PhysicsWorld::default()
         };
         let mut walls = Unbuilt::new(&scene.walls);
-        let vehicle = |(&Start { chassis, pose }, &longest_fan)| {
+        let vehicle = |(&Start { chassis, pose }, &horizon)| {
             walls.build_around(pose.position, &mut physics);
             let body = RigidBodyBuilder::dynamic().can_sleep(false).allow_fast_rotation(true);
             let hull = disc(chassis.radius, chassis.mass, chassis.shade, ROBOTS);
             let (body, hull) = physics.insert(body.pose(placed(pose)), hull);
-            Vehicle { body, hull, chassis, longest_fan, neighbours: Vec::new() }
+            Vehicle { body, hull, chassis, horizon, neighbours: Vec::new() }
         };
-        let robots = scene.robots.iter().zip(longest_fans).map(vehicle).collect();
+        let robots = scene.robots.iter().zip(horizons).map(vehicle).collect();
 
         let objects = scene.cylinders.iter().map(|&cylinder| (cylinder, None)).collect();
         let mut world =
@@ -153,7 +161,10 @@ impl RigidWorld {
         };
 
         // One pass solves one contact exactly, but several disturb each other.
-        let has_several = self.robots.iter().any(|robot| robot.neighbours.len() > 1);
+        let has_several = self.robots.iter().any(|robot| {
+            let reach = robot.chassis.radius + robot.horizon.of_solver;
+            robot.neighbours.iter().filter(|near| near.distance < reach).count() > 1
+        });
         self.physics.integration_parameters.num_internal_pgs_iterations =
             if has_several { 4 } else { 1 };
 
@@ -271,7 +282,7 @@ impl RigidWorld {
         let (physics, stroke) = (&self.physics, self.scale.longest_stroke);
         for robot in &mut self.robots {
             let centre = physics.bodies[robot.body].translation();
-            let reach = robot.chassis.radius + robot.longest_fan.max(2.0 * stroke);
+            let reach = robot.chassis.radius + robot.horizon.of_rays;
             let around = Aabb::from_half_extents(centre, Vector::splat(reach));
             let others = physics.intersect_aabb_conservative(around, QueryFilter::new());
             robot.neighbours.clear();
