@@ -11,7 +11,7 @@ const OPENING: &str = "\
 # Gallery
 
 Each picture is a typical test trial of the champion that its command gives, with the default seed. Things are faint where they began, and rings mark
-events. `cargo xtask gallery` runs them all and writes this page. The seconds are those of [the AVX2 machine](performance.md).
+events. `cargo xtask gallery` runs them all and writes this page. The seconds are those of [the benchmark machine](performance.md).
 
 | Trial | Scenario |
 |---|---|
