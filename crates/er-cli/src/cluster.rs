@@ -90,7 +90,7 @@ mod over_mpi {
         }
         if let Err(error) = er_lab::follow(&crew) {
             // The others are waiting for this one, so it cannot just leave.
-            Failure::from(error).report(false);
+            _ = Failure::from(error).report(false);
             universe.world().abort(1);
         }
         Ok(Output::default())
