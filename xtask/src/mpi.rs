@@ -32,7 +32,7 @@ pub fn check(shell: &Shell) -> Result<()> {
         }
     }
 
-    let long = ["run", "reference", "--threads=1", "--set=search.generations=600"];
+    let long = ["run", "reference", "--threads=1", "--set=search.generations=1500"];
     cmd!(shell, "{er} {long...} --out whole").ignore_stdout().run()?;
     let mut job = Command::from(cmd!(shell, "mpirun {LAUNCH...} 2 {er} {long...} --out killed"))
         .stdout(Stdio::null())
