@@ -113,11 +113,11 @@ fn bench(shell: &Shell, er: &Path, name: &str, engine: &str, changes: &str) -> R
 
 /// The rate of a search on one thread, and the seconds that the command takes for all else: starting, testing and its report.
 fn whole_run(shell: &Shell, er: &Path, changes: &str) -> Result<(f64, f64)> {
-    let run = |generations: f64| -> Result<[f64; 3]> {
+    let run = |generations: f64, test: &str| -> Result<[f64; 3]> {
         let (scratch, clock) = (shell.create_temp_dir()?, Instant::now());
         let (out, changes) = (
             scratch.path(),
-            overrides(&format!("{BRIEF} {changes} search.generations={generations}")),
+            overrides(&format!("{BRIEF} {changes} {test} search.generations={generations}")),
         );
         let run = cmd!(shell, "{er} run reference --threads 1 --out {out} --json {changes...}");
         let summary = run.ignore_stderr().read()?.parse()?;
@@ -127,24 +127,21 @@ fn whole_run(shell: &Shell, er: &Path, changes: &str) -> Result<(f64, f64)> {
             clock.elapsed().as_secs_f64(),
         ])
     };
-    // A slow one is long enough to be steady.
+    // How long a test takes depends on its champion, so the search is timed with next to none.
+    let search = |generations| run(generations, "test.set.trial.steps=1");
     let best = |generations: f64| -> Result<[f64; 3]> {
-        let one = run(generations)?;
-        let mut others =
-            (1..if one[2] < 5.0 * PATIENCE { ROUNDS } else { 0 }).map(|_| run(generations));
-        others.try_fold(one, |[steps, cpu, wall], other| {
-            other.map(|it| [steps, cpu.min(it[1]), wall.min(it[2])])
-        })
+        let quicker = |best: [f64; 3], _| {
+            search(generations).map(|it| if it[1] < best[1] { it } else { best })
+        };
+        (1..ROUNDS).try_fold(search(generations)?, quicker)
     };
     let (first, mut generations) = (best(1.0)?, 2.0);
-    // A search that is a small part of its run would be lost in the noise.
-    let wanted = PATIENCE.max(first[1] / 2.0);
-    while let seconds = run(generations)?[1] - first[1]
-        && seconds < wanted / 2.0
+    while let seconds = search(generations)?[1] - first[1]
+        && seconds < PATIENCE / 2.0
     {
-        generations = (generations * (wanted / seconds.max(0.0)).min(10.0)).ceil();
+        generations = (generations * (PATIENCE / seconds.max(0.0)).min(10.0)).ceil();
     }
     let longer = best(generations)?;
     let (steps, seconds) = (longer[0] - first[0], longer[1] - first[1]);
-    Ok((steps / seconds, (first[2] - seconds / (generations - 1.0)).max(0.0)))
+    Ok((steps / seconds, (run(1.0, "")?[2] - seconds / (generations - 1.0)).max(0.0)))
 }
