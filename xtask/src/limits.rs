@@ -63,7 +63,7 @@ const LIMITS: &[Limit] = &[
         set(format!("robot.sonar={{count={n},rays=64}} robot.inputs=['sonar']"))
     }),
     ("rays of all robots", 100, |n| {
-        set(format!("robot.count={n} robot.sonar={{count=2000,rays=1}} robot.inputs=['sonar']"))
+        set(format!("robot.count={n} robot.sonar={{count=1960,rays=1}} robot.inputs=['sonar']"))
     }),
     ("distances of a recording", 1000, |n| {
         [
